@@ -24,7 +24,7 @@ dependencies:
   - rich>=13.7
   - ruamel.yaml>=0.18
   - scikit-learn>=1.6
-  - scipy>=1.15
+  - scipy>=1.16
   - seaborn>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66

@@ -2,6 +2,7 @@
 
 import click
 import commands
+import hinge
 import solvers
 import studies
 from threadpoolctl import threadpool_limits
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_limits
 PARTS = {
     "commands": commands.run,
     "solvers": solvers.run,
+    "hinge": hinge.run,
     "studies": studies.run,
     "growth": studies.growth,
 }

@@ -19,7 +19,7 @@ def run() -> None:
     Z = rng.standard_normal((529, 12_167))
     wide = {
         f"bi-level, q = {q}": Z * np.sqrt(op.Bilevel(529, 1.5, q, 0.5).weights())
-        for q in (0.1, 0.6, 0.9)
+        for q in (0.02, 0.1, 0.3, 0.45, 0.6, 0.9)
     }
     wide["isotropic, 2,000 × 8,000"] = rng.standard_normal((2000, 8000))
     small = rng.standard_normal((32, 1024))
@@ -31,7 +31,8 @@ def run() -> None:
         row(name, *_cells(times), _lead(times))
 
     header("From features", "ours", "Gram + Cholesky", "ours over that")
-    for name, X in wide.items():
+    for name in ("bi-level, q = 0.1", "bi-level, q = 0.9", "isotropic, 2,000 × 8,000"):
+        X = wide[name]
         ours = partial(op.hard_margin_svm, X, op.sign(X[:, 0]))
         times = race({"ours": ours, "floor": partial(_gram_and_cholesky, X)})
         row(name, *_cells(times), f"{times['ours'] / times['floor']:.2f}×")
@@ -44,11 +45,12 @@ def run() -> None:
         times = _compare(op.hard_margin_svm, rivals, X, y, _truth(X, y))
         row(name, *_cells(times), f"{list(times.values())[1] / times['ours']:,.0f}×")
 
-    header("Many points", "ours", *peers.PRIMAL, "lead over the fastest")
-    X = rng.standard_normal((20_000, 20))
-    y = op.sign(X[:, 0])
-    times = _compare(op.hard_margin_svm, peers.PRIMAL, X, y, peers.nnls_primal(X, y, 0))
-    row("20,000 × 20", *_cells(times), _lead(times))
+    header("More points than features", "ours", *peers.PRIMAL, "lead over the fastest")
+    for n, d in ((20_000, 20), (2000, 1000)):
+        X = rng.standard_normal((n, d))
+        y = op.sign(X[:, 0])
+        times = _compare(op.hard_margin_svm, peers.PRIMAL, X, y, peers.nnls_primal(X, y, 0))
+        row(f"{n:,} × {d:,}", *_cells(times), _lead(times))
 
 
 def _truth(X: Array, y: Array) -> Mask:

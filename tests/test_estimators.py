@@ -3,6 +3,7 @@ import overparam as op
 import pytest
 from overparam.estimators import HardMarginSVC, MinNormClassifier, RobustSVC
 from sklearn.datasets import load_digits
+from sklearn.exceptions import NotFittedError
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
@@ -10,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import check_is_fitted
 
 X, DIGITS = (each[:150] for each in load_digits(return_X_y=True))
 NAMES = np.array(list("abcdefghij"))[DIGITS]
@@ -38,6 +40,7 @@ NOT_SEPARABLE = {
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.filterwarnings("ignore::overparam.RoundingWarning")
 @pytest.mark.parametrize(
     ("estimator", "expected"),
     [
@@ -109,3 +112,40 @@ def test_the_error_names_the_class_and_the_right_argument():
 def test_bad_parameters_are_refused_at_fit(model):
     with pytest.raises(op.InputError):
         model.fit([[1], [3]], ["a", "b"])
+
+
+def test_a_kernel_that_rounding_has_flattened_is_refused_or_right():
+    rng = np.random.default_rng(7)
+    for _ in range(5):
+        x, y = rng.uniform(0, 10, (40, 1)).round(2), rng.choice([-1, 1], 40)
+        with pytest.raises((op.NotCertifiedError, op.NotSeparableError)):
+            HardMarginSVC(kernel="rbf", gamma=1).fit(x, y)
+        x, kept = np.unique(x, return_index=True)
+        narrow = HardMarginSVC(kernel="rbf", gamma=100).fit(x[:, None], y[kept])
+        assert (y[kept] * narrow.decision_function(x[:, None])).min() == pytest.approx(1)
+
+
+def test_least_squares_says_when_rounding_cut_it_short():
+    x, y = np.linspace(0, 10, 40)[:, None], np.random.default_rng(0).choice([-1, 1], 40)
+    with pytest.warns(op.RoundingWarning, match="larger gamma"):
+        model = MinNormClassifier(kernel="rbf", gamma=1).fit(x, y)
+    assert not model.interpolates_
+    assert np.sum((model.decision_function(x) - y) ** 2) < np.sum((y - y.mean()) ** 2)
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_failed_fit_leaves_the_estimator_unfitted(earlier):
+    model = HardMarginSVC().fit([[1], [3]], [0, 1]) if earlier else HardMarginSVC()
+    with pytest.raises(op.NotSeparableError):
+        model.fit([[1], [2], [3]], [0, 1, 0])
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)
+
+
+def test_each_class_has_its_support_vectors():
+    model = HardMarginSVC().fit(X, NAMES)
+    for name, rows in zip(model.classes_, model.class_support_, strict=True):
+        theirs = SVC(kernel="linear", C=1e8, tol=1e-9).fit(X, name == NAMES)
+        assert rows.tolist() == sorted(theirs.support_)
+    robust = RobustSVC(0.1).fit(X, NAMES)  # below every margin, so the boundaries are the same
+    assert all(map(np.array_equal, robust.class_support_, model.class_support_))

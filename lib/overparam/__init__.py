@@ -8,6 +8,7 @@ from overparam.errors import (
     NotCertifiedError,
     NotSeparableError,
     OverparamError,
+    RoundingWarning,
     RunError,
 )
 from overparam.learners.hard_margin import (
@@ -16,7 +17,8 @@ from overparam.learners.hard_margin import (
     hard_margin_svm,
     hard_margin_svm_gram,
 )
-from overparam.learners.interpolator import InterpolatorFit, min_norm_interpolator
+from overparam.learners.interpolator import InterpolatorFit, min_norm_interpolator, ridge_regression
+from overparam.learners.multiclass import MulticlassFit, multiclass_svm
 from overparam.learners.ridge import ridge_threshold
 from overparam.learners.robust import (
     HingeFit,
@@ -61,10 +63,12 @@ __all__ = [
     "KernelHingeFit",
     "LegendreSeries",
     "MarginBound",
+    "MulticlassFit",
     "NotCertifiedError",
     "NotSeparableError",
     "OverparamError",
     "Recovery",
+    "RoundingWarning",
     "RunError",
     "SignPattern",
     "Thresholds",
@@ -82,12 +86,14 @@ __all__ = [
     "margin_bound",
     "midpoints",
     "min_norm_interpolator",
+    "multiclass_svm",
     "penalty_thresholds",
     "polynomial_weights",
     "recovery",
     "regularized_svm",
     "regularized_svm_gram",
     "ridge_features",
+    "ridge_regression",
     "ridge_threshold",
     "robust_svm",
     "robust_svm_gram",

@@ -1,4 +1,4 @@
-"""Every error that overparam raises on purpose."""
+"""Every error and warning that overparam raises on purpose."""
 
 from typing import Any
 
@@ -15,33 +15,44 @@ class InputError(OverparamError, ValueError):
 
 
 class NotSeparableError(OverparamError, ValueError):
-    """No hyperplane separates the two classes, to rounding error.
+    """No hyperplane separates the classes, to rounding error.
 
-    Attributes
+    Parameters
     ----------
+    message : str
+        What the certificate proves.
     certificate : ndarray of shape (n,)
         Non-negative weights ``u`` that sum to 1, with ``X.T @ (u * y) = 0`` (and ``u @ y = 0`` if
-        an intercept was allowed). The ``u``-average of any classifier's margins is then 0, so
-        they cannot all be positive.
+        the message says that an intercept does not help). The ``u``-average of any classifier's
+        margins is then 0, so they cannot all be positive. From `multiclass_svm` it has shape
+        (n, k), with a weight for the margin of each row over each wrong class.
     intercept_would_help : bool
-        Whether the same data are separable once an intercept is allowed.
+        Whether a classifier with an intercept was found that separates the same data.
+    advice : str
+        What the caller can do, to follow the message.
     """
 
     def __init__(
-        self, message: str, certificate: NDArray[np.float64], intercept_would_help: bool
+        self,
+        message: str,
+        certificate: NDArray[np.float64],
+        intercept_would_help: bool,
+        advice: str = "",
     ) -> None:
-        super().__init__(message)
+        super().__init__(f"{message} {advice}".rstrip())
+        self.message, self.advice = message, advice
         self.certificate = certificate
         self.intercept_would_help = intercept_would_help
 
     @property
     def rows(self) -> NDArray[np.intp]:
         """The rows that the certificate uses: on their own they are already not separable."""
-        return np.flatnonzero(self.certificate)
+        return np.unique(np.nonzero(self.certificate)[0])
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Worker processes send their errors back by pickle.
-        return type(self), (str(self), self.certificate, self.intercept_would_help)
+        arguments = self.message, self.certificate, self.intercept_would_help, self.advice
+        return type(self), arguments, vars(self)
 
 
 class NotCertifiedError(OverparamError, ArithmeticError):
@@ -50,3 +61,7 @@ class NotCertifiedError(OverparamError, ArithmeticError):
 
 class RunError(OverparamError):
     """A notebook, a sweep or the site broke while it ran."""
+
+
+class RoundingWarning(UserWarning):
+    """Directions too small for double precision were left out, and they may change the answer."""

@@ -1,5 +1,6 @@
 """scikit-learn classifiers over the library's learners. Nothing is centred or scaled."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
@@ -9,12 +10,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overparam.errors import InputError, NotSeparableError
-from overparam.learners.hard_margin import hard_margin_svm
+from overparam.errors import InputError, NotCertifiedError, NotSeparableError, RoundingWarning
+from overparam.learners.hard_margin import hard_margin_svm, hard_margin_svm_gram
 from overparam.learners.interpolator import min_norm_interpolator
-from overparam.learners.robust import robust_svm
+from overparam.learners.kernel_interpolator import kernel_interpolator
+from overparam.learners.robust import robust_svm, robust_svm_gram
 from overparam.models.arrays import Array, as_choice
-from overparam.models.kernels import Kernel, as_combination, gram_factor
+from overparam.models.kernels import Kernel
 from overparam.models.uncertainty import Ball, Box
 
 __all__ = ["HardMarginSVC", "MinNormClassifier", "RobustSVC"]
@@ -37,34 +39,63 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self.fit_intercept = fit_intercept
 
     @abstractmethod
-    def _learn(self, features: Array, y: Array) -> Any:
+    def _learn(self, X: Array, y: Array) -> Any:
         """A fit with `weights` and `intercept`, for labels in {-1, +1}."""
+
+    @abstractmethod
+    def _learn_gram(self, K: Array, y: Array) -> Any:
+        """A fit with `coefficients` and `intercept`, certified on `K` itself."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit one model for two classes, and otherwise one for each class against the rest."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        self._forget()
+        try:
+            self._fit(*validate_data(self, X, y, dtype=np.float64))
+        except BaseException:
+            self._forget()  # or scikit-learn would take the estimator for fitted
+            raise
+        return self
+
+    def _forget(self) -> None:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
+    def _fit(self, rows: Array, labels: NDArray[Any]) -> None:
         check_classification_targets(labels)
-        classes, indices = np.unique(labels, return_inverse=True)
+        classes = np.unique(labels)
         if len(classes) < 2:
             raise InputError("y holds one class only, and a classifier needs at least two.")
-        kernel = Kernel(self.kernel, self.gamma, self.degree, self.coef0).scaled_to(rows)
-        linear = kernel.name == "linear"
-        features, fits = rows if linear else gram_factor(kernel(rows, rows)), []
-        for index in [1] if len(classes) == 2 else range(len(classes)):
-            try:
-                fits.append(self._learn(features, np.where(indices == index, 1.0, -1.0)))
-            except NotSeparableError as error:
-                said = str(error).replace("pass intercept=", "pass fit_intercept=")
-                if kernel.name == "rbf":
-                    said += " Unless those rows are equal, that is rounding error: raise gamma."
-                error.args = (f"Class {classes.tolist()[index]!r} against the rest. {said}",)
-                raise
-        weights = np.array([fit.weights for fit in fits])
+        self._kernel = Kernel(self.kernel, self.gamma, self.degree, self.coef0).scaled_to(rows)
+        self._rows = None if self._kernel.name == "linear" else rows.copy()
+        data = self._features(rows)
+        fits = [
+            self._against_the_rest(data, np.where(labels == each, 1.0, -1.0), each)
+            for each in classes.tolist()[len(classes) == 2 :]
+        ]
+        self._weights = np.array(
+            [f.weights if self._rows is None else f.coefficients for f in fits]
+        )
         self.classes_, self.intercept_ = classes, np.array([fit.intercept for fit in fits])
-        self._kernel, self._rows = kernel, None if linear else rows.copy()
-        self._weights = weights if linear else as_combination(features, weights.T).T
         self._describe(fits)
-        return self
+
+    def _against_the_rest(self, data: Array, y: Array, name: object) -> Any:
+        which = f"Class {name!r} against the rest."
+        try:
+            return self._learn(data, y) if self._rows is None else self._learn_gram(data, y)
+        except NotSeparableError as error:
+            helps, advice = error.intercept_would_help, ""
+            if helps:
+                advice = "An intercept would do; pass fit_intercept=True."
+            elif self._rows is not None:
+                advice = self._kernel.remedy(self._rows[error.rows])
+            message = f"{which} {error.message}"
+            raise NotSeparableError(message, error.certificate, helps, advice) from None
+        except NotCertifiedError as error:
+            advice = "" if self._rows is None else self._kernel.remedy(self._rows)
+            raise NotCertifiedError(f"{which} {error} {advice}".rstrip()) from None
+
+    def _features(self, rows: Array) -> Array:
+        return rows if self._rows is None else self._kernel(rows, self._rows)
 
     @abstractmethod
     def _describe(self, fits: list[Any]) -> None:
@@ -73,6 +104,7 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @property
     def coef_(self) -> Array:
         """The weights, a row for each model. Only the linear kernel has them."""
+        check_is_fitted(self)
         if self._rows is not None:
             raise AttributeError("coef_ exists only for the linear kernel.")
         return self._weights
@@ -81,8 +113,9 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """The scores: of ``classes_[1]`` for two classes, and otherwise a column for each."""
         check_is_fitted(self, "classes_")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        features = rows if self._rows is None else self._kernel(rows, self._rows)
-        scores: Array = features @ self._weights.T + self.intercept_
+        features = self._features(rows)
+        # One product for each model, so that these are the very sums that were certified.
+        scores: Array = np.array([features @ each for each in self._weights]).T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -111,6 +144,8 @@ class HardMarginSVC(_Classifier):
     classes_, intercept_ : ndarray
     support_ : ndarray
         The indices of the rows that are support vectors of some model.
+    class_support_ : list of ndarray
+        The same for each model: that of ``classes_[1]``, or one for each class against the rest.
     margin_ : ndarray
         Each model's geometric margin.
 
@@ -121,11 +156,14 @@ class HardMarginSVC(_Classifier):
     (['low', 'high'], [0, 1])
     """
 
-    def _learn(self, features: Array, y: Array) -> Any:
-        return hard_margin_svm(features, y, intercept=self.fit_intercept)
+    def _learn(self, X: Array, y: Array) -> Any:
+        return hard_margin_svm(X, y, intercept=self.fit_intercept)
+
+    def _learn_gram(self, K: Array, y: Array) -> Any:
+        return hard_margin_svm_gram(K, y, intercept=self.fit_intercept)
 
     def _describe(self, fits: list[Any]) -> None:
-        self.support_ = np.flatnonzero(np.any([fit.support for fit in fits], axis=0))
+        self.support_, self.class_support_ = _support_vectors(fits)
         self.margin_ = np.array([fit.margin for fit in fits])
 
 
@@ -136,7 +174,9 @@ class MinNormClassifier(_Classifier):
     ----------
     classes_, intercept_ : ndarray
     interpolates_ : bool
-        Whether every label is met exactly.
+        Whether every label is met exactly. If rounding is the reason why not, `fit` warns.
+    rank_ : int
+        The directions of the features that are above rounding level, and so were used.
 
     Examples
     --------
@@ -144,11 +184,20 @@ class MinNormClassifier(_Classifier):
     True
     """
 
-    def _learn(self, features: Array, y: Array) -> Any:
-        return min_norm_interpolator(features, y, intercept=self.fit_intercept)
+    def _learn(self, X: Array, y: Array) -> Any:
+        return min_norm_interpolator(X, y, intercept=self.fit_intercept)
+
+    def _learn_gram(self, K: Array, y: Array) -> Any:
+        assert self._rows is not None
+        fit = kernel_interpolator(K, y, bool(self.fit_intercept))
+        if note := fit.cut_short(self._kernel.most_directions(self._rows)):
+            advice = self._kernel.remedy(self._rows)
+            warnings.warn(f"{note} {advice}", RoundingWarning, stacklevel=6)
+        return fit
 
     def _describe(self, fits: list[Any]) -> None:
         self.interpolates_ = all(fit.interpolates for fit in fits)
+        self.rank_ = min(fit.rank for fit in fits)
 
 
 class RobustSVC(_Classifier):
@@ -168,6 +217,10 @@ class RobustSVC(_Classifier):
     classes_, intercept_ : ndarray
     objective_ : ndarray
         Each model's worst-case summed hinge loss.
+    gap_ : ndarray
+        Each model's relative duality gap.
+    support_, class_support_
+        As in `HardMarginSVC`: the rows on the margin, or on the wrong side of it.
 
     Examples
     --------
@@ -194,12 +247,23 @@ class RobustSVC(_Classifier):
         self.norm = norm
         self.budget = budget
 
-    def _learn(self, features: Array, y: Array) -> Any:
+    def _learn(self, X: Array, y: Array) -> Any:
+        return robust_svm(X, y, self._uncertainty(), intercept=self.fit_intercept)
+
+    def _learn_gram(self, K: Array, y: Array) -> Any:
+        return robust_svm_gram(K, y, self._uncertainty(), intercept=self.fit_intercept)
+
+    def _uncertainty(self) -> Ball | Box:
         ball = Ball(self.radius, self.norm)
-        if self.kernel != "linear" and ball.norm != 2:
-            raise InputError("A kernel fixes no axes, so it needs norm=2.")
         shared = as_choice(self.budget, name="budget", choices=("shared", "each")) == "shared"
-        return robust_svm(features, y, ball if shared else Box(ball), intercept=self.fit_intercept)
+        return ball if shared else Box(ball)
 
     def _describe(self, fits: list[Any]) -> None:
+        self.support_, self.class_support_ = _support_vectors(fits)
         self.objective_ = np.array([fit.objective for fit in fits])
+        self.gap_ = np.array([fit.gap for fit in fits])
+
+
+def _support_vectors(fits: list[Any]) -> tuple[NDArray[np.intp], list[NDArray[np.intp]]]:
+    each = [np.flatnonzero(fit.support) for fit in fits]
+    return np.unique(np.concatenate(each)), each

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import svm_by_cvxpy
 from overparam.learners import hard_margin
 from scipy import sparse, stats
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 SHAPES = [(6, 2), (60, 3), (20, 19), (20, 20), (20, 40), (16, 400), (400, 5)]
 G = np.random.default_rng(0).standard_normal((32, 2000))
@@ -224,3 +224,121 @@ def test_a_matrix_that_is_no_gram_matrix_is_refused(K, cause):
 def test_an_intercept_needs_both_classes():
     with pytest.raises(op.InputError, match="one class only"):
         op.hard_margin_svm(np.eye(2), [1, 1], intercept=True)
+
+
+@any_intercept
+@pytest.mark.parametrize(
+    ("n", "d", "q"), [(200, 900, 0.05), (200, 900, 0.4), (300, 250, 1), (150, 150, 1)]
+)
+def test_a_guessed_support_set_ends_at_the_exact_one(monkeypatch, intercept, n, d, q):
+    X, y = problem(n, d)
+    X[:, :10] *= np.sqrt(d * n**-q / 10)
+    with monkeypatch.context() as without:
+        without.setattr(hard_margin, "pivot", lambda *_, **__: None)
+        expected = op.hard_margin_svm(X, y, intercept=intercept)
+    monkeypatch.setattr(hard_margin, "max_margin", lambda *_, **__: None)
+    for solve in (op.hard_margin_svm, from_gram):
+        fit = solve(X, y, intercept=intercept)
+        assert_array_equal(fit.support, expected.support)
+        assert_allclose(fit.pointwise_margins, expected.pointwise_margins, rtol=1e-9)
+
+
+def test_a_matrix_that_is_indefinite_only_off_the_support_set_is_refused():
+    X, y = problem(200, 400)
+    K = (X * np.append(30, np.ones(399))) @ (X * np.append(30, np.ones(399))).T
+    far = op.hard_margin_svm_gram(K, y).pointwise_margins.argmax()
+    K[far, far] /= 2
+    with pytest.raises(op.InputError, match="not positive semidefinite"):
+        op.hard_margin_svm_gram(K, y)
+
+
+@any_intercept
+@any_shape
+def test_the_l1_svm_is_a_vertex_and_agrees_with_cvxpy(intercept, n, d):
+    X, y = problem(n, d)
+    fit = op.hard_margin_svm(X, y, intercept=intercept, norm=1)
+    weights, _ = svm_by_cvxpy(X, y, intercept, norm=1)
+    assert_allclose(fit.weights, weights, atol=1e-6 / fit.margin)
+    assert_array_equal(fit.weights != 0, np.abs(weights) > 1e-7 / fit.margin)
+    assert np.count_nonzero(fit.weights) + intercept == fit.support.sum()
+    assert np.abs(fit.coefficients @ X).max() == pytest.approx(1 / fit.margin)
+
+
+def test_scores_at_new_points():
+    (X, y), new = problem(8, 30), problem(5, 30)[0]
+    weights, offset = svm_by_cvxpy(X, y, True)
+    for fit, rows in (
+        (op.hard_margin_svm(X, y, intercept=True), new),
+        (from_gram(X, y, intercept=True), new @ X.T),
+    ):
+        assert_allclose(fit.scores(rows), new @ weights + offset, atol=1e-7)
+
+
+def test_an_origin_so_far_that_the_scores_lose_their_digits_is_refused():
+    X, y = problem(30, 4)
+    with pytest.raises(op.NotCertifiedError, match="centre the columns"):
+        op.hard_margin_svm(X + 1e12, y, intercept=True)
+
+
+@pytest.mark.parametrize("widened", [False, True])
+def test_a_float32_gram_matrix_gives_the_answer_to_its_accuracy(widened):
+    Z = np.random.default_rng(0).normal(size=(200, 64)).astype("f4")
+    y, K = op.sign(Z[:, 0]), Z @ Z.T
+    fit, expected = (
+        op.hard_margin_svm_gram(K.astype(float) if widened else K, y),
+        op.hard_margin_svm(Z, y),
+    )
+    assert_allclose(fit.pointwise_margins, expected.pointwise_margins, rtol=1e-3)
+    assert_array_equal(fit.support, expected.support)
+
+
+def test_a_margin_that_float32_cannot_hold_is_blamed_on_it():
+    Z = np.float32([[1, 1e-3], [1, -1e-3]])
+    with pytest.raises(op.NotCertifiedError, match="float32"):
+        op.hard_margin_svm_gram(Z @ Z.T, [1, -1])
+
+
+def test_a_gram_matrix_does_not_deny_a_margin_that_it_cannot_see():
+    X, target = load_breast_cancer(return_X_y=True)
+    assert op.hard_margin_svm(X, 2 * target - 1, intercept=True).margin > 0
+    with pytest.raises(op.NotCertifiedError, match=r"cannot decide.*pass the features"):
+        from_gram(X, 2 * target - 1, intercept=True)
+
+
+@any_intercept
+def test_a_gram_matrix_of_unscaled_wines_has_the_margin_of_its_features(intercept):
+    X, target = load_wine(return_X_y=True)
+    y = np.where(target == 1, 1, -1)
+    expected = op.hard_margin_svm(X, y, intercept=intercept).margin
+    assert from_gram(X, y, intercept=intercept).margin == pytest.approx(expected, rel=1e-7)
+
+
+@any_intercept
+@any_shape
+def test_a_gram_matrix_holds_the_margins_that_the_guide_promises(intercept, n, d):
+    X, y = problem(n, d)
+    margin = op.hard_margin_svm(X, y, intercept=intercept).margin
+    X = np.column_stack([X, 1e3 * margin * np.random.default_rng(0).uniform(-1, 1, n)])
+    assert from_gram(X, y, intercept=intercept).margin >= margin * (1 - 1e-7)
+
+
+@both_routes
+def test_the_rows_named_prove_what_the_message_says(solve):
+    X, target = load_iris(return_X_y=True)
+    y = np.where(target == 2, 1, -1)
+    with pytest.raises(op.NotSeparableError, match="with or without an intercept") as caught:
+        solve(X, y)
+    assert svm_by_cvxpy(X[caught.value.rows], y[caught.value.rows], True) is None
+
+
+def test_a_degenerate_problem_that_scipy_1_15_got_wrong():
+    X = np.array(
+        [
+            [-2, 0, -1, 2, 2, 2, -2, 0, 1, 0],
+            [0, -1, 1, 0, -2, 2, 0, -2, 2, 0],
+            [-1, -2, -1, -1, 0, 2, -2, -1, -1, 1],
+        ]
+    ).T
+    y = np.array([1 if each == "+" else -1 for each in "-+-++--+--"])
+    weights, _ = svm_by_cvxpy(X, y, True)
+    assert_allclose(op.hard_margin_svm(X, y, intercept=True).weights, weights, atol=1e-5)

@@ -3,6 +3,7 @@ import overparam as op
 import pytest
 from numpy.testing import assert_allclose
 from overparam.learners.interpolator import exact_interpolator
+from sklearn.linear_model import Ridge
 
 
 @pytest.mark.parametrize("scale", [1e-150, 1, 1e150])
@@ -48,3 +49,67 @@ def test_rounding_left_by_centring_is_not_fitted():
     shifted = X + 1e3
     fit = op.min_norm_interpolator(shifted - shifted.mean(axis=0), y)
     assert (X - X.mean(axis=0)) @ fit.weights == pytest.approx(y - y.mean(), abs=1e-6)
+
+
+def test_dead_columns_are_used_in_their_own_unit():
+    G = np.random.default_rng(0).standard_normal((60, 30))
+    y, units = op.sign(G[:, 2]), np.append([1e-8, 1e-32], np.ones(28))
+    fit = op.min_norm_interpolator(G * units, y)
+    assert_allclose(fit.weights * units, np.linalg.lstsq(G, y)[0], rtol=1e-9)
+    assert fit.rank == 30
+
+
+def test_with_too_few_large_columns_the_small_ones_take_only_what_is_left():
+    fit = op.min_norm_interpolator([[1, 0, 0], [0, 1e-30, 2e-30]], [1, 5])
+    assert_allclose(fit.weights, [1, 1e30, 2e30])
+
+
+def test_what_rounding_cuts_short_is_reported():
+    G = np.random.default_rng(0).standard_normal((20, 3))
+    with pytest.warns(op.RoundingWarning, match="uses 2 directions"):
+        fit = op.min_norm_interpolator((G + 1e13) * [1, 1, 0], G[:, 0], intercept=True)
+    assert fit.optimality > 1e-6
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("penalty", [1e-6, 1, 1e6])
+@pytest.mark.parametrize(("n", "d"), [(5, 40), (40, 5), (9, 9), (1, 3)])
+def test_ridge_agrees_with_scikit_learn(n, d, penalty, intercept):
+    rng = np.random.default_rng(2)
+    X, targets = rng.normal(1, size=(n, d)), rng.normal(3, size=(n, 3))
+    theirs = Ridge(penalty, fit_intercept=intercept, solver="svd").fit(X, targets)
+    fit = op.ridge_regression(X, targets, penalty, intercept=intercept)
+    assert_allclose(fit.weights, theirs.coef_.T, rtol=1e-7, atol=1e-15)
+    assert_allclose(fit.scores(2 * X), theirs.predict(2 * X), rtol=1e-7, atol=1e-12)
+
+
+@pytest.mark.parametrize("penalty", [0, 2])
+@pytest.mark.parametrize("shape", [(6, 20), (20, 6)])
+def test_each_column_of_targets_is_fitted_on_its_own(shape, penalty):
+    rng = np.random.default_rng(3)
+    X, targets = rng.normal(size=shape), rng.normal(size=(shape[0], 3)) * [1e-20, 1, 0]
+    together = op.ridge_regression(X, targets, penalty, intercept=True)
+    for column, weights, offset in zip(
+        targets.T, together.weights.T, together.intercept, strict=True
+    ):
+        alone = op.ridge_regression(X, column, penalty, intercept=True)
+        assert_allclose([*weights, offset], [*alone.weights, alone.intercept], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: op.ridge_regression([[1]], [1], -1), "penalty must be at least 0"),
+        (lambda: op.ridge_regression([[1]], [1], 10**400), "too large"),
+        (lambda: op.min_norm_interpolator([[10**400]], [1]), "too large"),
+        (lambda: op.min_norm_interpolator([[1]], np.eye(2)), "2 rows where 1"),
+        (lambda: op.min_norm_interpolator([[1]], [[[1]]]), "1-dimensional"),
+        (lambda: op.sign([np.nan]), "NaN"),
+        (lambda: op.sign([10**400]), "too large"),
+        (lambda: op.sign(["a"]), "real numbers"),
+        (lambda: op.Ellipsoid(1, [[1], [2, 3]]), "rectangular"),
+    ],
+)
+def test_bad_input_is_named(call, cause):
+    with pytest.raises(op.InputError, match=cause):
+        call()

@@ -1,10 +1,13 @@
+import tracemalloc
+
 import cvxpy as cp
 import numpy as np
 import overparam as op
 import pytest
-from overparam.learners import minimax
+from overparam.learners import hinge, minimax
 from overparam.learners.hinge import Line
-from overparam.models.kernels import Kernel, gram_factor
+from overparam.models.factors import gram_factor
+from overparam.models.kernels import Kernel
 from sklearn.svm import SVC
 
 A = np.array([[2, 1], [1, 2], [3, 3], [-1, 0], [-1, -2], [-2, 0], [0, -1], [1, 1.0]])
@@ -202,3 +205,66 @@ def test_badly_scaled_columns_give_the_right_answer_or_none():
     assert c_hard[1] == pytest.approx(c_hard[0], rel=1e-4)
     with pytest.raises(op.NotCertifiedError, match="scale"):
         op.penalty_thresholds(X * [1e9, 1], y)
+
+
+def test_near_duplicates_with_opposite_labels():
+    X = [[0, 0], [1, 1], [1 + 1e-6, 1], [2, 2.5]]
+    assert op.regularized_svm(X, [-1, -1, 1, 1], 1, norm=1).objective == close(2.8)
+
+
+def test_the_l1_penalty_leaves_a_vertex_on_wide_data():
+    X = np.random.default_rng(0).standard_normal((30, 500))
+    fit = op.regularized_svm(X, op.sign(X[:, 0]), 8, norm=1)
+    on_margin = np.count_nonzero((fit.dual > 0) & (fit.dual < 1))
+    assert 0 < np.count_nonzero(fit.weights) == on_margin - 1
+
+
+@pytest.mark.parametrize(("n", "d", "C"), [(300, 10, 1), (120, 40, 0.05), (50, 200, 0.01)])
+def test_weights_multipliers_and_support_vectors_are_libsvms(n, d, C):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((n, d))
+    y = op.sign(X[:, 0] + rng.standard_normal(n))
+    theirs = SVC(kernel="linear", C=C, tol=1e-9).fit(X, y)
+    fit = op.regularized_svm(X, y, np.linalg.norm(theirs.coef_) / C)
+    assert fit.scores(X) == pytest.approx(theirs.decision_function(X), abs=1e-4)
+    assert np.flatnonzero(fit.dual).tolist() == sorted(theirs.support_)
+    assert np.flatnonzero(fit.support).tolist() == sorted(theirs.support_)
+    assert C * (fit.dual * y)[theirs.support_] == pytest.approx(theirs.dual_coef_[0], abs=1e-3 * C)
+
+
+def test_many_points_need_no_square_matrix():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((20_000, 20))
+    y = op.sign(X[:, 0] + rng.standard_normal(len(X)))
+    tracemalloc.start()
+    op.regularized_svm(X, y, 100)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 15 * X.nbytes
+
+
+@pytest.mark.parametrize("fault", ["weights", "dual"])
+@pytest.mark.parametrize("uncertainty", [op.Ball(2), op.Box(op.Ball(0.1))])
+def test_a_wrong_answer_is_never_returned(monkeypatch, fault, uncertainty):
+    solver = hinge.interior_point
+
+    def faulty(*arguments, **options):
+        for each in solver(*arguments, **options):
+            wrong = each.weights * 1.001 if fault == "weights" else each.dual[::-1]
+            yield each._replace(**{fault: wrong})
+
+    monkeypatch.setattr(hinge, "interior_point", faulty)
+    with pytest.raises(op.NotCertifiedError, match="duality gap"):
+        op.robust_svm(A, Y, uncertainty)
+
+
+def test_directions_that_a_gram_matrix_lost_are_reported():
+    X = np.column_stack([A, 1e-10 * Y])
+    assert op.regularized_svm(X, Y, 1e-12).objective < 1
+    with pytest.warns(op.RoundingWarning, match="only 2 of 8 directions"):
+        assert op.regularized_svm_gram(X @ X.T, Y, 1e-12).objective > 1
+
+
+@pytest.mark.parametrize("c", [0, 1e-300, 1e300])
+def test_extreme_penalties(c):
+    assert op.regularized_svm(A, Y, c).objective == close(8 if c > 1 else 10 / 3)

@@ -1,3 +1,4 @@
+import joblib
 import pandas as pd
 import pytest
 from overparam.studies.sweep import sweep
@@ -21,3 +22,10 @@ def test_workers_change_nothing(monkeypatch, jobs):
     serial = run()
     monkeypatch.setenv(JOBS_VARIABLE, jobs)
     pd.testing.assert_frame_equal(run(), serial, check_exact=True)
+
+
+@pytest.mark.parametrize("backend", ["threading", "multiprocessing"])
+def test_joblibs_other_backends(backend):
+    serial = run()
+    with joblib.parallel_config(backend, n_jobs=2):
+        pd.testing.assert_frame_equal(run(), serial, check_exact=True)

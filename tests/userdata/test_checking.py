@@ -4,7 +4,7 @@ import numpy as np
 import overparam as op
 import pandas as pd
 import pytest
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_wine
 
 G = np.random.default_rng(0).standard_normal((32, 2000))
 THREE = [[1, 0], [0, 1], [3, 0]]
@@ -165,3 +165,21 @@ def test_only_names_and_counters_are_left_out():
     ):
         with pytest.raises(op.InputError, match="column 'dose' holds"):
             op.check(frame.assign(dose=column), [1, 0, 1])
+
+
+def test_dropped_directions_are_named_and_cost_no_more_than_the_svm():
+    X, target = load_wine(return_X_y=True)
+    found = op.check(X, target == 1, kernel="poly")
+    assert not found.interpolates
+    assert "small directions of the 178" in found.notes[0]
+    assert found.separable is not False
+    assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["least_squares_error"] < 0.3
+    assert "Rounding" in str(found)
+
+
+def test_dead_columns_cost_no_report():
+    X = G[:, :20] * np.append([1e-8, 1e-32], np.ones(18))
+    found, expected = op.check(X, G[:, 2] > 0), op.check(G[:, :20], G[:, 2] > 0)
+    assert found.separable
+    assert found.least_squares_margins == pytest.approx(expected.least_squares_margins)
+    assert "at rounding level" in found.notes[0]

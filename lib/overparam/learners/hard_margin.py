@@ -1,36 +1,50 @@
-"""The hard-margin SVM. Every answer is checked against the optimality conditions."""
+"""The hard-margin SVM. Every answer is checked against the optimality (KKT) conditions."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
-from overparam.errors import InputError
+from overparam.errors import InputError, NotCertifiedError
+from overparam.learners.fits import CERTIFIED, TIE, ReadOnly, best_certified, linear_scores
+from overparam.learners.hinge import HingeProblem
 from overparam.learners.least_distance import max_margin
-from overparam.learners.pivoting import pivot
-from overparam.learners.separability import contradiction, why_unsolved
-from overparam.models.arrays import Array, Mask, as_gram, as_labels, as_matrix
-from overparam.models.kernels import gram_factor
+from overparam.learners.pivoting import LARGE, pivot
+from overparam.learners.separability import why_unsolved, why_unsolved_gram
+from overparam.models.arrays import (
+    Array,
+    Mask,
+    as_gram,
+    as_labels,
+    as_matrix,
+    largest,
+    precision_of,
+    smallest,
+)
+from overparam.models.factors import centred, gram_factor
+from overparam.models.uncertainty import DUAL_NORM, Ball, as_norm
 
-CERTIFIED = 1e-7  # no answer with a larger residual is returned
-TIE = 1e-9  # a margin this close to 1 is on the margin
-_SHARP = 1e-10  # below this residual, the second route is not tried
 _LENGTHS = (1e-140, 1e140)  # multipliers scale as 1 / length^2, and must stay representable
+_TALLEST = 3  # with more rows for each column than this, no Gram matrix is formed
+_MEANINGFUL = 1e-2  # the share by which the rounding of a Gram matrix may move the margin
+_RESIDUAL = attrgetter("residual")
 
 
 @dataclass(frozen=True, eq=False)
-class GramFit:
-    """A certified hard-margin SVM, ``f(x) = sum_i dual_i y_i k(x_i, x) + intercept``.
+class GramFit(ReadOnly):
+    """A certified hard-margin SVM, ``f(x) = sum_i coefficients_i k(x_i, x) + intercept``.
 
     Attributes
     ----------
     intercept : float
         0.0 if none was fitted.
     dual : ndarray of shape (n,)
-        Non-negative multipliers for the objective ``|w|^2 / 2``.
+        Non-negative multipliers for the objective ``|w|^2 / 2``. They sum to ``|w|^2``.
     pointwise_margins : ndarray of shape (n,)
         ``y_i f(x_i)``.
     support : boolean ndarray of shape (n,)
@@ -38,7 +52,9 @@ class GramFit:
     margin : float
         The geometric margin, ``1 / |w|``.
     residual : float
-        The largest relative violation of an optimality condition: at most 1e-7.
+        The KKT residual, the largest relative violation of an optimality condition: at most 1e-7.
+    coefficients : ndarray of shape (n,)
+        ``dual * y``.
     """
 
     intercept: float
@@ -47,11 +63,11 @@ class GramFit:
     support: Mask
     margin: float
     residual: float
+    coefficients: Array = field(default_factory=lambda: np.empty(0), kw_only=True)
 
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+    def scores(self, K: ArrayLike, /) -> Array:
+        """Evaluate ``f``; `K` has a row for each new point and a column for each training point."""
+        return linear_scores(K, self.coefficients, self.intercept, "K")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,25 +77,36 @@ class HardMarginFit(GramFit):
     Attributes
     ----------
     weights : ndarray of shape (d,)
-        ``X.T @ (dual * y)``.
+        For the Euclidean norm, ``X.T @ (dual * y)``.
     """
 
     weights: Array
 
+    def scores(self, X: ArrayLike) -> Array:
+        """Evaluate ``f`` at each row of `X`."""
+        return linear_scores(X, self.weights, self.intercept, "X")
 
-Fit = TypeVar("Fit", bound=GramFit)
 
-
-def hard_margin_svm(X: ArrayLike, y: ArrayLike, *, intercept: bool = False) -> HardMarginFit:
+def hard_margin_svm(
+    X: ArrayLike, y: ArrayLike, *, intercept: bool = False, norm: float = 2
+) -> HardMarginFit:
     """Minimise ``|w|`` subject to ``y_i (w . x_i + b) >= 1`` for every row.
 
     Parameters
     ----------
     X : array of shape (n, d)
+        A row of features for each point.
     y : array of shape (n,)
         Labels in {-1, +1}.
     intercept : bool
-        Whether ``b`` is free. By default it is 0, as in the thesis.
+        Whether ``b`` is free. By default it is 0.
+    norm : {1, 2, inf}
+        The norm of the weights. The l1 SVM has exact zeros: at most n weights are not zero.
+
+    Returns
+    -------
+    HardMarginFit
+        With a KKT residual of at most 1e-7.
 
     Raises
     ------
@@ -90,118 +117,150 @@ def hard_margin_svm(X: ArrayLike, y: ArrayLike, *, intercept: bool = False) -> H
     InputError
         For NaN, wrong shapes or wrong labels.
 
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definition 1.3.11.
+
     Examples
     --------
     >>> fit = hard_margin_svm([[1, 0], [0, 1], [3, 0]], [1, -1, 1])
     >>> fit.weights.round(9).tolist(), fit.support.tolist()
     ([1.0, -1.0], [True, True, False])
+    >>> hard_margin_svm([[2, 1], [-2, -1]], [1, -1], norm=1).weights.round(9).tolist()
+    [0.5, 0.0]
     """
-    X, intercept = as_matrix(X), bool(intercept)
+    X, intercept, norm = as_matrix(X), bool(intercept), as_norm(norm)
     y = as_labels(y, size=len(X), both_classes=intercept)
-    # Centring costs nothing with an intercept, and saves the digits that an offset would take.
-    centre = X.mean(axis=0) if intercept else None
-    rows = X if centre is None else X - centre
-    with np.errstate(over="ignore", invalid="ignore"):
-        K = rows @ rows.T if len(y) <= X.shape[1] + intercept else None
-        squares = np.einsum("ij,ij->i", rows, rows) if K is None else K.diagonal()
-    _require_representable(squares, rows)
-
-    def attempts() -> Iterator[HardMarginFit]:
-        if K is not None and (pivoted := pivot(K, y, intercept=intercept)):
-            dual, offset = pivoted
-            yield fitted((dual * y) @ rows, dual, offset, mismatch=0.0)
-        if found := max_margin(rows, y, intercept=intercept):
-            weights, dual, offset = found
-            gap = np.linalg.norm(weights - (np.maximum(dual, 0) * y) @ rows)
-            yield fitted(weights, dual, offset, mismatch=float(gap / np.linalg.norm(weights)))
-
-    def fitted(weights: Array, dual: Array, offset: float, mismatch: float) -> HardMarginFit:
-        fit = _checked(y, dual, rows @ weights, offset, squares, intercept=intercept)
-        changes: dict[str, Any] = {
-            "intercept": offset if centre is None else offset - float(centre @ weights),
-            "margin": float(1 / np.linalg.norm(weights)),
-            "residual": max(fit.residual, mismatch),
-        }
-        return HardMarginFit(**(vars(fit) | changes), weights=weights)
-
-    if fit := _best(attempts()):
-        return fit
-    raise contradiction(X, y) or why_unsolved(X, y, intercept=intercept, from_gram=False)
+    fit = best_certified(_candidates(X, y, intercept), _RESIDUAL)
+    if fit is None:
+        raise why_unsolved(X, y, intercept=intercept)
+    return fit if norm == 2 else _in_another_norm(X, y, intercept, norm, fit.weights)
 
 
 def hard_margin_svm_gram(K: ArrayLike, y: ArrayLike, *, intercept: bool = False) -> GramFit:
-    """`hard_margin_svm` from the Gram matrix ``K = X @ X.T``, which may be singular.
+    """Solve `hard_margin_svm` from the Gram matrix ``K = X @ X.T``.
 
     Parameters
     ----------
     K : array of shape (n, n)
-        Symmetric and positive semidefinite.
-    y : array of shape (n,)
-    intercept : bool
+        Symmetric and positive semidefinite. It may be singular.
+    y, intercept
+        As for `hard_margin_svm`.
+
+    Returns
+    -------
+    GramFit
+        With a KKT residual of at most 1e-7, computed from `K` itself.
+
+    Raises
+    ------
+    NotSeparableError, InputError
+        As for `hard_margin_svm`.
+    NotCertifiedError
+        If `K` has too few digits for the margin. That can happen below about 1e-4 of the longest
+        row, or 3e-3 of it in float32.
 
     Examples
     --------
     >>> hard_margin_svm_gram([[1, 0.5], [0.5, 1.25]], [1, 1]).dual.round(9).tolist()
     [0.75, 0.5]
     """
-    K, intercept = as_gram(K), bool(intercept)
-    y = as_labels(y, size=len(K), both_classes=intercept)
-    _require_representable(K.diagonal(), K)
+    given, K, intercept = K, as_gram(K), bool(intercept)
+    y, squares = as_labels(y, size=len(K), both_classes=intercept), K.diagonal()
+    longest, precision = _longest(squares, K), precision_of(given)
+    factors = []
 
-    def fitted(dual: Array, offset: float) -> GramFit:
-        scores = K @ (np.maximum(dual, 0) * y)
-        return _checked(y, dual, scores, offset, K.diagonal(), intercept=intercept)
+    def solutions() -> Iterator[tuple[Array, float] | None]:
+        yield pivot(K, y, intercept=intercept)
+        factors.append(gram_factor(K, precision))
+        for fit in _candidates(factors[0], y, intercept):
+            yield fit.dual, fit.intercept
+            # The factor is K without its rounding errors, which the margins must allow for.
+            yield pivot(K, y, intercept=intercept, rank=len(y), start=fit.dual > 0)
 
-    def attempts() -> Iterator[GramFit]:
-        if pivoted := pivot(K, y, intercept=intercept):
-            yield fitted(*pivoted)
-        features = gram_factor(K)
-        centre = features.mean(axis=0) * intercept
-        if found := max_margin(features - centre, y, intercept=intercept):
-            weights, dual, offset = found
-            yield fitted(dual, offset - float(centre @ weights))
+    def checked(solution: tuple[Array, float]) -> GramFit:
+        dual, offset = _without_dust(solution[0], squares, intercept), solution[1]
+        return GramFit(**_kkt(y, dual, K @ (dual * y), offset, intercept))
 
-    if fit := _best(attempts()):
+    fit = best_certified(map(checked, filter(None, solutions())), _RESIDUAL)
+    if fit and np.finfo(precision).eps * longest < _MEANINGFUL * fit.margin**2:
         return fit
-    raise contradiction(K, y) or why_unsolved(
-        gram_factor(K), y, intercept=intercept, from_gram=True
-    )
+    factor = factors[0] if factors else gram_factor(K, precision)
+    raise why_unsolved_gram(K, factor, y, intercept=intercept, precision=precision)
 
 
-def _checked(
-    y: Array, dual: Array, scores: Array, offset: float, squares: Array, *, intercept: bool
-) -> GramFit:
-    """Measure how far a candidate is from optimal; `squares` are the squared row lengths."""
-    margins = y * (scores + offset)
-    # A multiplier too small to move any margin is rounding error at a tie.
-    reach = squares.max() if intercept else np.sqrt(squares) * np.sqrt(squares.max())
-    dual = np.where(dual * reach > 1e-13, dual, 0.0)
-    total = dual.sum() or np.nan
-    violations = [
-        1 - margins.min(),
-        np.abs(margins[dual > 0] - 1).max(initial=0),
-        abs(dual @ y) / total * intercept,
-    ]
-    residual = math.inf if math.isnan(sum(violations)) else float(max(violations))
-    support = (dual > 0) | (margins <= 1 + max(TIE, 10 * residual))
-    return GramFit(offset, dual, margins, support, float(total**-0.5), residual)
+def _candidates(X: Array, y: Array, intercept: bool) -> Iterator[HardMarginFit]:
+    """Pivoting first, and then least-distance programming. Each is checked on `X` as given."""
+    # Centring costs nothing with an intercept, and saves the digits that an offset would take.
+    (n, d), (rows, centre) = X.shape, centred(X) if intercept else (X, None)
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = rows @ rows.T if n <= d + intercept or LARGE <= n <= _TALLEST * d else None
+        squares = np.einsum("ij,ij->i", rows, rows) if K is None else K.diagonal()
+    _longest(squares, rows)
+
+    def checked(weights: Array, dual: Array, offset: float, mismatch: float) -> HardMarginFit:
+        offset -= 0.0 if centre is None else float(centre @ weights)
+        dual = _without_dust(dual, squares, intercept)
+        found = _kkt(y, dual, X @ weights, offset, intercept, mismatch)
+        found["margin"] = 1 / (math.sqrt(weights @ weights) or math.nan)
+        return HardMarginFit(**found, weights=weights)
+
+    if K is not None and (pivoted := pivot(K, y, intercept=intercept, rank=d)):
+        yield checked((pivoted[0] * y) @ rows, *pivoted, mismatch=0.0)
+    if found := max_margin(rows, y, intercept=intercept):
+        weights, dual, _ = found
+        mismatch = np.linalg.norm(weights - (np.maximum(dual, 0) * y) @ rows)
+        yield checked(*found, mismatch=float(mismatch / np.linalg.norm(weights)))
 
 
-def _best(attempts: Iterator[Fit]) -> Fit | None:
-    """The first sharp attempt, or else the best one that is certified."""
-    certified = []
-    for fit in attempts:
-        if fit.residual <= _SHARP:
-            return fit
-        if fit.residual <= CERTIFIED:
-            certified.append(fit)
-    return min(certified, key=lambda fit: fit.residual, default=None)
-
-
-def _require_representable(squares: Array, rows: Array) -> None:
-    shortest, longest = _LENGTHS
-    if not shortest**2 <= squares.max() <= longest**2 and rows.any():
-        raise InputError(
-            f"The longest row must have a length between {shortest:g} and {longest:g}, or the "
-            "multipliers overflow. Multiply the data by a constant; the classifier is the same."
+def _in_another_norm(
+    X: Array, y: Array, intercept: bool, norm: float, separator: Array
+) -> HardMarginFit:
+    """With a penalty below the margin, the regularised SVM is the hard-margin one."""
+    radius = 0.5 / linalg.norm(separator, norm)
+    line, _, dual, gap = HingeProblem(X, y, Ball(radius, DUAL_NORM[norm]), intercept).solve()
+    dual = dual * linalg.norm(line.weights, norm) / radius
+    found = _kkt(y, dual, X @ line.weights, line.intercept, intercept, gap)
+    if found["residual"] > CERTIFIED:
+        raise NotCertifiedError(
+            "No answer met the optimality conditions in this norm. If you can, centre the columns "
+            "and bring them to one scale."
         )
+    return HardMarginFit(**found, weights=line.weights)
+
+
+def _without_dust(dual: Array, squares: Array, intercept: bool) -> Array:
+    """A multiplier too small to move any margin is rounding error at a tie."""
+    longest = largest(squares)
+    effect = dual * longest if intercept else dual * np.sqrt(squares) * math.sqrt(longest)
+    return dual if smallest(effect) > 1e-13 else np.where(effect > 1e-13, dual, 0.0)
+
+
+def _kkt(
+    y: Array, dual: Array, scores: Array, offset: float, intercept: bool, mismatch: float = 0.0
+) -> dict[str, Any]:
+    """The fields of a `GramFit`, with how far the candidate is from optimal."""
+    margins, coefficients, positive = y * (scores + offset), dual * y, dual > 0
+    total = float(coefficients @ y) or math.nan
+    imbalance = abs(float(dual @ y)) / total if intercept else 0.0
+    violations = 1 - smallest(margins), largest(margins * positive) - 1, imbalance, mismatch
+    residual = math.inf if math.isnan(sum(violations) + total) else max(violations)
+    return {
+        "intercept": offset,
+        "dual": dual,
+        "coefficients": coefficients,
+        "pointwise_margins": margins,
+        "support": positive | (margins <= 1 + max(TIE, 10 * residual)),
+        "margin": total**-0.5,
+        "residual": residual,
+    }
+
+
+def _longest(squares: Array, rows: Array) -> float:
+    """The largest of the squared row lengths, if the multipliers can be represented."""
+    if not _LENGTHS[0] ** 2 <= (longest := largest(squares)) <= _LENGTHS[1] ** 2 and rows.any():
+        raise InputError(
+            f"The longest row must have a length between {_LENGTHS[0]:g} and {_LENGTHS[1]:g}, or "
+            "the multipliers overflow. Multiply the data by a constant; the classifier is the same."
+        )
+    return longest

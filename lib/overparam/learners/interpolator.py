@@ -1,57 +1,89 @@
-"""The minimum-norm interpolator (Definitions 1.3.9 and 1.3.10)."""
+"""The minimum-norm interpolator, and ridge regression, which is one on augmented features."""
 
-from dataclasses import dataclass
+import math
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
 
-from overparam.errors import InputError, NotCertifiedError
-from overparam.learners.pivoting import cholesky, cholesky_solve
-from overparam.models.arrays import EPS, Array, as_matrix, as_vector
-
-INTERPOLATES = 1e-7  # the largest miss, as a share of the largest target, that counts as none
-_SHARP = 1e-12  # a Cholesky solution that misses by more is not trusted
+from overparam.errors import InputError, NotCertifiedError, RoundingWarning
+from overparam.learners.fits import ReadOnly, linear_scores
+from overparam.learners.least_squares import INTERPOLATES, STATIONARY, optimality, shortest_solution
+from overparam.models.arrays import Array, as_matrix, as_number, as_targets
+from overparam.models.factors import centred, column_sizes
 
 
 @dataclass(frozen=True, eq=False)
-class InterpolatorFit:
-    """The shortest least-squares solution, ``f(x) = weights @ x + intercept``.
+class InterpolatorFit(ReadOnly):
+    """A least-squares solution, ``f(x) = x @ weights + intercept``.
 
     Attributes
     ----------
-    weights : ndarray of shape (d,)
-    intercept : float
+    weights : ndarray of shape (d,), or (d, k) for k columns of targets
+        The shortest that are optimal.
+    intercept : float, or ndarray of shape (k,)
         0.0 if none was fitted.
     residual : float
         The largest miss on a training target, as a share of the largest target.
+    rank : int
+        The directions of the rows that were used. Any others are at rounding level.
+    optimality : float
+        The largest violation of a normal equation, in its column's own unit. It is at most 1e-6,
+        unless a `RoundingWarning` came with the fit.
     """
 
     weights: Array
-    intercept: float
+    intercept: Any
     residual: float
-
-    def __post_init__(self) -> None:
-        self.weights.flags.writeable = False
+    rank: int = field(default=0, kw_only=True)
+    optimality: float = field(default=math.nan, kw_only=True)
 
     @property
     def interpolates(self) -> bool:
         """Whether every target is met, to 1e-7."""
         return self.residual <= INTERPOLATES
 
+    def scores(self, X: ArrayLike) -> Array:
+        """Evaluate ``f`` at each row of `X`."""
+        return linear_scores(X, self.weights, self.intercept, "X")
+
 
 def min_norm_interpolator(
     X: ArrayLike, targets: ArrayLike, *, intercept: bool = False
 ) -> InterpolatorFit:
-    """The shortest ``w`` among those that minimise ``|X w + b - targets|``.
+    """Find the shortest ``w`` among those that minimise ``|X w + b - targets|``.
+
+    If the rows are independent, it interpolates, and ``w = X.T @ inv(X @ X.T) @ targets``.
 
     Parameters
     ----------
     X : array of shape (n, d)
-    targets : array of shape (n,)
-        Labels give the thesis's binary interpolator, real values its real one.
+        A row of features for each point.
+    targets : array of shape (n,) or (n, k)
+        Real values or labels. Each column, such as one for each class, is fitted on its own.
     intercept : bool
         Whether ``b`` is free, and left out of the norm. By default it is 0.
+
+    Returns
+    -------
+    InterpolatorFit
+        Its `interpolates` says whether every target is met.
+
+    Raises
+    ------
+    InputError
+        For NaN or wrong shapes.
+
+    Warns
+    -----
+    RoundingWarning
+        If rounding kept the fit from the optimum.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definitions 1.3.9 and 1.3.10.
 
     Examples
     --------
@@ -60,25 +92,92 @@ def min_norm_interpolator(
     ([0.4, -1.0], False)
     """
     X = as_matrix(X)
-    targets = as_vector(targets, name="targets", size=len(X))
-    size = float(np.abs(targets).max()) or 1.0
-    if not (intercept or _is_centred(X)):
-        weights, misses = _shortest_solution(X, targets / size)
-        return InterpolatorFit(size * weights, 0.0, float(np.abs(misses).max()))
-    centre, level = X.mean(axis=0), targets.mean()
-    rows, values = X - centre, (targets - level) / size
-    weights, _ = _shortest_solution(_without_mean(rows), _without_mean(values))
-    if not intercept:  # what rounding left of the mean must not be fitted, with huge weights
-        return InterpolatorFit(
-            size * weights, 0.0, float(np.abs(targets / size - X @ weights).max())
+    fit = least_squares(X, as_targets(targets, size=len(X)), intercept=bool(intercept))
+    if note := cut_short(fit):
+        warnings.warn(note, RoundingWarning, stacklevel=2)
+    return fit
+
+
+def ridge_regression(
+    X: ArrayLike, targets: ArrayLike, penalty: float, *, intercept: bool = False
+) -> InterpolatorFit:
+    """Minimise ``|X w + b - targets|^2 + penalty |w|^2``.
+
+    Parameters
+    ----------
+    X, targets, intercept
+        As for `min_norm_interpolator`.
+    penalty : float
+        At least 0. It is scikit-learn's `alpha`, and at 0 the fit is the interpolator's.
+
+    Returns
+    -------
+    InterpolatorFit
+        With an `optimality` of at most 1e-6.
+
+    Raises
+    ------
+    NotCertifiedError
+        If the problem is too badly conditioned for any answer to pass that check.
+    InputError
+        For NaN, wrong shapes or a negative penalty.
+
+    Examples
+    --------
+    >>> ridge_regression([[1, 0], [0, 2]], [1, 1], penalty=1).weights.round(9).tolist()
+    [0.5, 0.4]
+    """
+    if as_number(penalty, name="penalty", least=0) == 0:
+        return min_norm_interpolator(X, targets, intercept=intercept)
+    X = as_matrix(X)
+    fit = least_squares(X, as_targets(targets, size=len(X)), float(penalty), bool(intercept))
+    if cut_short(fit):
+        raise NotCertifiedError(
+            "No answer met the normal equations in double precision. Raise the penalty or, if you "
+            "can, centre the columns and bring them to one scale."
         )
-    residual = float(np.abs(values - rows @ weights).max())
-    return InterpolatorFit(size * weights, float(level - size * centre @ weights), residual)
+    return fit
+
+
+def least_squares(
+    X: Array, targets: Array, penalty: float = 0.0, intercept: bool = False
+) -> InterpolatorFit:
+    """Either learner on checked arguments, for a caller that reads `cut_short` for itself."""
+    columns = targets.reshape(len(X), -1)
+    sizes = column_sizes(columns)
+    rows, values = X, columns / sizes
+    # What rounding left of the mean of centred columns must not be fitted, with huge weights.
+    if intercept or _is_centred(X):
+        (rows, centre), level = centred(X), values.mean(axis=0)
+        weights, rank = _solve(_without_mean(rows), _without_mean(values - level), penalty)
+    else:
+        weights, rank = _solve(rows, values, penalty)
+    offset = level - centre @ weights if intercept else np.zeros(len(sizes))
+    misses = values - (X @ weights + offset)
+    error = _ridge_optimality(rows, misses, values, weights, penalty) if penalty else None
+    return InterpolatorFit(
+        (sizes * weights).reshape(-1, *targets.shape[1:]),
+        sizes * offset if targets.ndim == 2 else float(sizes[0] * offset[0]),
+        float(np.abs(misses).max()),
+        rank=rank,
+        optimality=optimality(rows, misses, values) if error is None else error,
+    )
+
+
+def cut_short(fit: InterpolatorFit) -> str | None:
+    """What to tell the user of a fit that rounding kept from the optimum."""
+    if fit.optimality <= STATIONARY:
+        return None
+    return (
+        f"Rounding cut least squares short: it uses {fit.rank} directions of the data and drops "
+        f"any smaller ones, so the normal equations hold only to {fit.optimality:.0e}. If you can, "
+        "centre the columns and bring them to one scale."
+    )
 
 
 def exact_interpolator(X: Array, targets: Array) -> Array:
     """The interpolator's weights, for experiments that mean nothing unless it interpolates."""
-    fit = min_norm_interpolator(X, targets)
+    fit = least_squares(X, targets)
     if not fit.interpolates:
         raise InputError(
             f"{X.shape[1]} features cannot interpolate these {len(X)} points in double precision "
@@ -88,42 +187,34 @@ def exact_interpolator(X: Array, targets: Array) -> Array:
     return fit.weights
 
 
+def _solve(X: Array, targets: Array, penalty: float) -> tuple[Array, int]:
+    (n, d), root = X.shape, math.sqrt(penalty)
+    if not n:
+        return np.zeros((d, targets.shape[1])), 0
+    if not penalty:
+        return shortest_solution(X, targets)
+    if n <= d:  # each point gets a feature of its own, which takes up its miss
+        weights, rank = shortest_solution(np.hstack([X, root * np.eye(n)]), targets)
+        return weights[:d], rank
+    return shortest_solution(np.vstack([X, root * np.eye(d)]), np.pad(targets, ((0, d), (0, 0))))
+
+
+def _ridge_optimality(
+    X: Array, misses: Array, targets: Array, weights: Array, penalty: float
+) -> float:
+    slopes = np.abs(misses.T @ X - penalty * weights.T)
+    slopes /= np.maximum(column_sizes(X), math.sqrt(penalty))
+    return float((slopes.max(axis=1) / np.maximum(np.abs(targets).sum(axis=0), 1)).max())
+
+
 def _is_centred(X: Array) -> bool:
-    def centred(columns: Array) -> bool:
+    def sums_to_zero(columns: Array) -> bool:
         return bool((np.abs(columns.mean(axis=0)) <= 1e-10 * np.abs(columns).max(axis=0)).all())
 
-    return centred(X[:, :1]) and centred(X)  # the first column nearly always settles it
+    return sums_to_zero(X[:, :1]) and sums_to_zero(X)  # the first column nearly always settles it
 
 
-def _without_mean(centred: Array) -> Array:
+def _without_mean(rows: Array) -> Array:
     """Centred rows span n - 1 directions: reflect the empty one onto row 0, and drop it."""
-    reflected: Array = centred[1:] - centred[0] / (1 + np.sqrt(len(centred)))
+    reflected: Array = rows[1:] - rows[0] / (1 + np.sqrt(len(rows)))
     return reflected
-
-
-def _shortest_solution(X: Array, targets: Array) -> tuple[Array, Array]:
-    """The weights, and what they leave of the targets."""
-    if not X.any():
-        return np.zeros(X.shape[1]), targets
-    if len(X) <= X.shape[1]:
-        with np.errstate(all="ignore"):  # an overflow fails the check below, like any other miss
-            factor = cholesky(X @ X.T)
-            if factor is not None:
-                weights = cholesky_solve(factor, targets) @ X
-                misses = targets - X @ weights
-                if np.abs(misses).max() <= _SHARP:
-                    return weights, misses
-    scale = np.abs(X).max()
-    X = X / scale
-    weights = linalg.lstsq(X, targets, cond=EPS * max(X.shape), check_finite=False)[0]
-    misses = targets - X @ weights
-    # At the optimum no column correlates with what is left, however small that column's unit.
-    if np.abs(misses).max() > INTERPOLATES:
-        sizes = np.abs(X).max(axis=0)
-        slopes = np.abs(misses @ X) / np.where(sizes > 0, sizes, 1)
-        if slopes.max() > 1e-4 * np.abs(targets).sum():
-            raise NotCertifiedError(
-                "No least-squares solution met the normal equations: the columns differ too much "
-                "in scale for double precision. If you can, bring them to one scale."
-            )
-    return weights / scale, misses

@@ -10,8 +10,8 @@ import numpy as np
 import scipy  # its optimize is slow to load, and loads on first use
 from scipy import linalg
 
-from overparam.errors import NotCertifiedError
 from overparam.models.arrays import Array
+from overparam.models.factors import row_space
 
 _ROUNDING = 1e-12  # smaller violations do not enlarge the working set
 _INFEASIBLE = 1e-3  # a larger violation of its own constraints means that a solve found no point
@@ -96,12 +96,12 @@ def _nonnegative_fit(columns: Array, levels: Array) -> Array:
     """The ``u >= 0`` that minimises ``|columns u|^2 + (levels . u - 1)^2``."""
     if columns.shape[0] > 2 * columns.shape[1]:
         # The same lengths and angles, in fewer rows.
-        columns = linalg.qr(columns, mode="raw", check_finite=False)[1]
+        columns = row_space(columns.T).rows.T
     target = np.append(np.zeros(len(columns)), 1)
     try:
         fit = scipy.optimize.nnls(np.vstack([columns, levels]), target, maxiter=50 * len(levels))
-    except RuntimeError as error:
-        raise NotCertifiedError("The search for the support vectors did not settle.") from error
+    except RuntimeError:  # it did not settle, and so found neither a point nor a proof
+        return np.zeros(len(levels))
     shares: Array = fit[0]
     return shares
 

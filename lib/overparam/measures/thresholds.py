@@ -11,7 +11,7 @@ from overparam.errors import NotCertifiedError, NotSeparableError
 from overparam.learners.conic import solve
 from overparam.learners.hard_margin import hard_margin_svm
 from overparam.models.arrays import Array, as_labels, as_matrix
-from overparam.models.kernels import compact_rows
+from overparam.models.factors import row_space
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _least_pull(signed: Array, y: Array) -> float:
     import cvxpy as cp
 
     larger, scale = y == np.sign(y.sum()), np.abs(signed).max() or 1.0
-    rows = compact_rows(signed / scale)
+    rows = row_space(signed / scale).rows
     shares = cp.Variable(int(larger.sum()), bounds=[0, 1])
     pull = rows[larger].T @ shares + rows[~larger].sum(axis=0)
     least = solve(cp.norm2(pull), [cp.sum(shares) == (~larger).sum()])
@@ -76,7 +76,7 @@ def _least_pull(signed: Array, y: Array) -> float:
 
 def _flattest(rows: Array, shares: Array) -> float:
     """The least largest entry among all multipliers that combine `rows` as `shares` does."""
-    freedom = linalg.null_space(compact_rows(rows).T, rcond=1e-10)
+    freedom = linalg.null_space(row_space(rows).rows.T, rcond=1e-10)
     if freedom.size == 0:
         return float(shares.max())
     ceiling = np.ones((len(shares), 1))

@@ -21,17 +21,7 @@ EPS = float(np.finfo(np.float64).eps)
 
 def as_array(values: ArrayLike, *, name: str, ndim: int) -> Array:
     """A finite, real, non-empty float array with `ndim` axes."""
-    if sparse.issparse(values):
-        raise InputError(f"{name} is a sparse matrix; pass {name}.toarray().")
-    if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked entries; fill them or drop their rows.")
-    try:
-        array = np.asarray(values)
-        if array.dtype.kind in "cmM":
-            raise TypeError(f"its type is {array.dtype}")
-        array = array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a rectangular array of real numbers: {error}.") from None
+    array = as_floats(values, name=name)
     if array.ndim != ndim:
         hint = f" For one feature, pass {name}.reshape(-1, 1)." if array.ndim == 1 < ndim else ""
         raise InputError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}.{hint}")
@@ -44,10 +34,43 @@ def as_array(values: ArrayLike, *, name: str, ndim: int) -> Array:
     return array
 
 
+def as_floats(values: ArrayLike, *, name: str) -> Array:
+    """A real array of any shape, which may still hold NaN."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return values
+    if sparse.issparse(values):
+        raise InputError(f"{name} is a sparse matrix; pass {name}.toarray().")
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; fill them or drop their rows.")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"its type is {array.dtype}")
+        with np.errstate(over="raise"):
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a rectangular array of real numbers: {error}.") from None
+    except ArithmeticError:
+        raise InputError(f"{name} holds a number too large for double precision.") from None
+
+
 def _all_finite(array: Array) -> bool:
     # One BLAS pass settles nearly every case, in half the time and with no copy.
     flat = array.ravel("K")
     return math.isfinite(np.vdot(flat, flat)) or bool(np.isfinite(array).all())
+
+
+def smallest(values: Array) -> float:
+    """``values.min()`` of a vector, in a quarter of the time if it is short."""
+    return float(values[values.argmin()])
+
+
+def largest(values: Array) -> float:
+    return float(values[values.argmax()])
+
+
+def count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
 
 
 def as_vector(values: ArrayLike, *, name: str, size: int | None = None) -> Array:
@@ -61,15 +84,31 @@ def as_matrix(values: ArrayLike, *, name: str = "X") -> Array:
     return as_array(values, name=name, ndim=2)
 
 
+def as_targets(values: ArrayLike, *, size: int) -> Array:
+    """A target for each of `size` rows, or a column of them for each class."""
+    targets = as_floats(values, name="targets")
+    if targets.ndim != 2:
+        return as_vector(targets, name="targets", size=size)
+    if len(targets) != size:
+        raise InputError(f"targets has {len(targets)} rows where {size} are needed.")
+    return as_matrix(targets, name="targets")
+
+
+def precision_of(values: ArrayLike) -> np.dtype[np.floating]:
+    """The type whose rounding errors an array carries."""
+    dtype = np.asarray(values).dtype
+    return dtype if dtype.kind == "f" and dtype.itemsize < 8 else np.dtype(np.float64)
+
+
 def as_gram(values: ArrayLike, *, name: str = "K") -> Array:
     """A square matrix, symmetric up to rounding, made exactly so."""
     K = as_matrix(values, name=name)
     if K.shape[0] != K.shape[1]:
         raise InputError(f"{name} must be a square Gram matrix, but has shape {K.shape}.")
-    if (K.diagonal() < 0).any():
+    if smallest(K.diagonal()) < 0:
         row = int(K.diagonal().argmin())
         raise InputError(f"{name} is not positive semidefinite: {name}[{row}, {row}] is negative.")
-    if linalg.issymmetric(K):
+    if linalg.issymmetric(K) if len(K) > 64 else not np.count_nonzero(K != K.T):
         return K
     gap = np.abs(K - K.T)
     if gap.max() > 1e-6 * K.diagonal().max():
@@ -84,13 +123,13 @@ def as_labels(values: ArrayLike, *, size: int, both_classes: bool = False) -> Ar
         y = as_vector(values, name="y", size=size)
     except InputError as error:
         raise InputError(f"{error} y takes one label, -1 or +1, for each row.") from None
-    if (np.abs(y) != 1).any():
+    if np.count_nonzero(np.abs(y) != 1):
         found = ", ".join(f"{label:g}" for label in np.unique(y)[:5])
         raise InputError(
             f"y must hold only -1 and +1, but its values include {found}. "
             "Convert it with np.where(y == positive_class, 1, -1)."
         )
-    if both_classes and y.min() == y.max():
+    if both_classes and smallest(y) == largest(y):
         raise InputError(f"y holds one class only ({y[0]:+g}); this problem needs both.")
     return y
 
@@ -110,9 +149,14 @@ def as_choice(value: object, *, name: str, choices: Collection[Choice]) -> Choic
 
 def as_number(value: object, *, name: str, least: float = -math.inf, strict: bool = False) -> float:
     """A finite number that is at least `least`, or above it if `strict`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, Real):
         raise InputError(f"{name} must be a finite number, but is {value!r}.")
-    number = float(value)
+    try:
+        number = float(value)
+    except OverflowError:
+        raise InputError(f"{name} is too large for double precision.") from None
+    if not math.isfinite(number):
+        raise InputError(f"{name} must be a finite number, but is {value!r}.")
     if number < least or (strict and number == least):
         relation = "above" if strict else "at least"
         raise InputError(f"{name} must be {relation} {least:g}, but is {number:g}.")

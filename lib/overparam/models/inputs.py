@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_count, as_vector
+from overparam.models.arrays import Array, as_count, as_floats, as_vector
 
 
 def midpoints(n: int) -> Array:
@@ -27,7 +27,10 @@ def sign(values: ArrayLike) -> Array:
     >>> sign([-2, 0, 3]).tolist()
     [-1.0, 1.0, 1.0]
     """
-    return np.where(np.asarray(values) >= 0, 1.0, -1.0)
+    numbers = as_floats(values, name="values")
+    if np.isnan(numbers).any():
+        raise InputError("values holds NaN, which has no sign.")
+    return np.where(numbers >= 0, 1.0, -1.0)
 
 
 def as_unit_inputs(values: ArrayLike) -> Array:

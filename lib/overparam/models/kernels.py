@@ -1,20 +1,17 @@
-"""Kernels and Gram matrices."""
+"""Kernels."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import linalg
 
 from overparam.errors import InputError
-from overparam.models.arrays import EPS, Array, as_choice, as_count, as_number
+from overparam.models.arrays import Array, as_choice, as_count, as_number
 from overparam.models.memory import require_memory
 
 KERNELS = ("linear", "poly", "rbf")
 _ROWS_FOR_A_MEDIAN = 1000
-
-# Single-precision kernels, which are common, leave negative eigenvalues of about this share.
-_NEGATIVE_EIGENVALUE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,19 @@ class Kernel:
             self, gamma=1 / float(np.median(squares[squares > 0])) if squares.any() else 1.0
         )
 
+    def most_directions(self, X: Array) -> int:
+        """The rank that the Gram matrix of `X` has in exact arithmetic (RBF), or a bound on it."""
+        rows, d = len(np.unique(X, axis=0)), X.shape[1]
+        if self.name == "poly":
+            return min(rows, math.comb(d + self.degree - (self.coef0 == 0), self.degree))
+        return rows if self.name == "rbf" else min(rows, d)
+
+    def remedy(self, X: Array) -> str:
+        """What to do where rounding has made the rows of `X` look dependent."""
+        if self.name == "rbf" and len(np.unique(X, axis=0)) > 1:
+            return "Exact arithmetic would tell distinct rows apart. Try a larger gamma."
+        return "Columns of one scale, or a lower degree, lose less." if self.name == "poly" else ""
+
     def __call__(self, A: Array, B: Array) -> Array:
         require_memory(3 * len(A) * len(B), f"A kernel matrix of {len(A):,} x {len(B):,}")
         if self.name == "linear":
@@ -62,34 +72,3 @@ def _squared_distances(A: Array, B: Array) -> Array:
 
     squares: Array = distance.cdist(A, B, "sqeuclidean")
     return squares
-
-
-def gram_factor(K: Array) -> Array:
-    """Features ``L`` with ``L @ L.T = K``, one column for each eigenvalue above rounding level."""
-    # A unit diagonal keeps short rows as accurate as long ones. SciPy's default driver can leave
-    # a zero eigenvalue ten times larger than this one does.
-    lengths = np.sqrt(K.diagonal())
-    divisors = np.where(lengths > 0, lengths, lengths.max() or 1.0)
-    values, vectors = linalg.eigh(
-        K / np.outer(divisors, divisors), driver="evd", check_finite=False
-    )
-    if values[0] < -_NEGATIVE_EIGENVALUE * values[-1]:
-        raise InputError(
-            "K is not positive semidefinite, so it is not a Gram matrix: scaled to a unit "
-            f"diagonal, it has the eigenvalue {values[0]:.3g}."
-        )
-    kept = values >= min(values[-1], 4 * EPS * np.sqrt(len(K)) * values[-1])
-    factor: Array = lengths[:, None] * vectors[:, kept] * np.sqrt(values[kept])
-    return factor
-
-
-def as_combination(factor: Array, weights: Array) -> Array:
-    """Weights on the columns of a `gram_factor`, as the coefficients of the training points."""
-    coefficients: Array = linalg.lstsq(factor.T, weights)[0]
-    return coefficients
-
-
-def compact_rows(X: Array) -> Array:
-    """Rows with the same Gram matrix as those of `X`, in no more columns than there are rows."""
-    rows: Array = linalg.qr(X.T, mode="raw")[1].T
-    return rows

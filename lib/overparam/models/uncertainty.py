@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_array, as_choice, as_number
+from overparam.models.arrays import Array, as_array, as_choice, as_floats, as_number, as_vector
 
 DUAL_NORM = {1: math.inf, 2: 2, math.inf: 1}
 
@@ -43,17 +43,15 @@ class Ball:
 
     def furthest(self, weights: ArrayLike) -> Array:
         """The disturbance of one point that goes furthest along `weights`."""
-        w = np.asarray(weights, dtype=float)
+        w = as_vector(weights, name="weights")
         if self.norm == 2:
             return np.asarray(self.radius * (w / (linalg.norm(w) or 1)))
         moved = np.arange(len(w)) == np.abs(w).argmax() if self.norm == 1 else True
         return np.where(moved, self.radius * np.sign(w), 0.0)
 
-    def penalty(self, weights: Any) -> Any:
-        """How far that goes for a radius of 1, as a cvxpy expression."""
-        import cvxpy as cp
-
-        return cp.norm(weights, DUAL_NORM[self.norm])
+    def support_function(self, weights: ArrayLike) -> float:
+        """The most that one point's score can change, which is the equivalent penalty."""
+        return float(self.furthest(weights) @ np.asarray(weights, dtype=float))
 
     def require_features(self, d: int) -> None:
         """A ball fits any number of features."""
@@ -81,23 +79,21 @@ class Ellipsoid:
     axes: Array
 
     def __init__(self, radius: float, axes: ArrayLike) -> None:
-        checked = as_array(axes, name="axes", ndim=1 if np.ndim(axes) == 1 else 2)
+        checked = as_floats(axes, name="axes")
+        checked = as_array(checked, name="axes", ndim=1 if checked.ndim == 1 else 2)
         object.__setattr__(self, "radius", as_number(radius, name="radius", least=0))
         object.__setattr__(self, "axes", checked.copy())
 
     def furthest(self, weights: ArrayLike) -> Array:
         """The disturbance of one point that goes furthest along `weights`."""
-        w, ball = np.asarray(weights, dtype=float), Ball(self.radius)
+        w, ball = as_vector(weights, name="weights"), Ball(self.radius)
         if self.axes.ndim == 1:
             return self.axes * ball.furthest(self.axes * w)
         return self.axes @ ball.furthest(w @ self.axes)
 
-    def penalty(self, weights: Any) -> Any:
-        """How far that goes for a radius of 1, as a cvxpy expression."""
-        import cvxpy as cp
-
-        diagonal = self.axes.ndim == 1
-        return cp.norm2(cp.multiply(self.axes, weights) if diagonal else self.axes.T @ weights)
+    def support_function(self, weights: ArrayLike) -> float:
+        """The most that one point's score can change, which is the equivalent penalty."""
+        return float(self.furthest(weights) @ np.asarray(weights, dtype=float))
 
     def require_features(self, d: int) -> None:
         if len(self.axes) != d:
@@ -128,8 +124,3 @@ def atom_of(uncertainty: object, d: int) -> Atom:
         )
     atom.require_features(d)
     return atom
-
-
-def reach(atom: Atom, weights: Array) -> float:
-    """The most that one point's score can be changed: the talk's ``sup w . delta``."""
-    return float(atom.furthest(weights) @ weights)

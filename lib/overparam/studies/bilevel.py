@@ -10,10 +10,10 @@ from numpy.random import Generator
 
 from overparam.errors import InputError, NotCertifiedError
 from overparam.learners.hard_margin import hard_margin_svm_gram
-from overparam.learners.pivoting import cholesky, cholesky_solve
 from overparam.measures.risks import Recovery
 from overparam.models.arrays import Array, as_choice
 from overparam.models.ensembles import BilevelDraw
+from overparam.models.factors import cholesky, cholesky_solve
 from overparam.models.memory import require_memory
 from overparam.models.weights import Bilevel
 from overparam.studies.sweep import Row, sweep

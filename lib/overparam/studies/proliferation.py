@@ -12,9 +12,9 @@ from scipy import special
 
 from overparam.errors import InputError, NotSeparableError
 from overparam.learners.hard_margin import hard_margin_svm_gram
-from overparam.learners.pivoting import cholesky, cholesky_solve
 from overparam.models.arrays import Array, as_choice, as_count
 from overparam.models.ensembles import ENTRIES, Distribution
+from overparam.models.factors import cholesky, cholesky_solve
 from overparam.models.memory import require_memory
 from overparam.studies.sweep import Row, sweep
 

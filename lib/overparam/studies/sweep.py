@@ -41,11 +41,14 @@ def sweep(trial: Trial, *, name: str, trials: int, seed: int) -> pd.DataFrame:
     trials, seed = as_count(trials, name="trials"), as_count(seed, name="seed", least=0)
     size = -(-trials // _CHUNKS)
     chunks = [range(start, min(start + size, trials)) for start in range(0, trials, size)]
+    # Not every backend can send a function that was written inside another, or in a notebook.
+    trial = joblib.wrap_non_picklable_objects(trial, keep_wrapper=False)
     tasks = (joblib.delayed(_run_chunk)(trial, name, seed, chunk) for chunk in chunks)
     rows: list[Row] = []
     # The bar appears only in a terminal, and only for a sweep that is slow.
     with workers(), tqdm(desc=name, total=trials, delay=3, leave=False, disable=None) as bar:
-        results = joblib.Parallel(return_as="generator")(tasks)
+        streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+        results = joblib.Parallel(return_as="generator" if streams else "list")(tasks)
         for finished, chunk in zip(results, chunks, strict=True):
             rows += finished
             bar.update(len(chunk))

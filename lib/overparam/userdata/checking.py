@@ -1,6 +1,5 @@
 """`check`: does the SVM equal least squares on the reader's own data?"""
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,18 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import linalg
 
-from overparam.errors import InputError, NotSeparableError
-from overparam.learners.hard_margin import hard_margin_svm
-from overparam.learners.interpolator import min_norm_interpolator
-from overparam.measures.agreement import angle_degrees, effective_dimension
-from overparam.models.arrays import EPS, Array, as_choice, as_matrix
-from overparam.models.kernels import Kernel, compact_rows, gram_factor
+from overparam.errors import InputError
+from overparam.models.arrays import as_choice, as_matrix
+from overparam.models.kernels import Kernel
 from overparam.userdata import files
+from overparam.userdata.comparison import diagnose
 from overparam.userdata.dataset import Dataset, dataset
 from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.folds import fold_count, folds, held_out_error
 from overparam.userdata.table import Table, require_size
 
 LARGEST_SIDE = 3000  # of the rows or the features, whichever are fewer; of the rows, with a kernel
@@ -91,7 +86,7 @@ def check(
             f"The data have {n:,} rows and {d:,} features. The limit is {LARGEST_SIDE:,} for the "
             "smaller of the two, and for the rows if there is a kernel. Check a sample of the rows."
         )
-    return _diagnose(rows, chosen.scaled_to(rows.X), bool(intercept))
+    return diagnose(rows, chosen.scaled_to(rows.X), bool(intercept))
 
 
 def load(
@@ -146,74 +141,3 @@ def _with_labels(data: Any, y: Any) -> Table:
     table = Table.of_frame(pd.concat([frame.reset_index(drop=True), labels], axis=1), first_row=0)
     table.named = named
     return table
-
-
-def _diagnose(rows: Dataset, kernel: Kernel, intercept: bool) -> Diagnosis:
-    X, y, linear = rows.X, rows.y, kernel.name == "linear"
-    K = None if linear else kernel(X, X)
-    features = X if K is None else gram_factor(K)
-    compact = compact_rows(X) if features.shape[1] > len(y) else features  # for cheap folds
-    squares = min_norm_interpolator(features, y, intercept=intercept)
-    settings = {"linear": (), "rbf": ("gamma",), "poly": ("gamma", "degree")}[kernel.name]
-    parts = list(folds(compact if K is None else K, y, is_gram=not linear))
-    centred = np.sum(X.sum(axis=0) ** 2) <= 1e-4 * np.sum(X**2) and X.any()
-    found: dict[str, Any] = {
-        "n": len(y),
-        "d": X.shape[1],
-        "classes": rows.classes,
-        "class_sizes": {"+1": int((y > 0).sum()), "-1": int((y < 0).sum())},
-        "kernel": {name: getattr(kernel, name) for name in ("name", *settings)},
-        "intercept": bool(intercept),
-        "first_row": rows.first_row,
-        "interpolates": squares.interpolates,
-        "least_squares_margins": y * (features @ squares.weights + squares.intercept),
-        "folds": fold_count(y),
-        "least_squares_error": held_out_error(min_norm_interpolator, parts, intercept),
-        **_spectrum(compact - compact.mean(axis=0) * intercept, max(features.shape)),
-        "n_log_n": len(y) * math.log(len(y)),
-        "centring_trap": bool(linear and centred and y.sum() and not intercept),
-        "notes": rows.notes,
-    }
-    try:
-        svm = hard_margin_svm(features, y, intercept=intercept)
-    except NotSeparableError as error:
-        proof = (error.rows + rows.first_row).tolist()
-        if kernel.name == "rbf" and len(np.unique(X[error.rows], axis=0)) == len(proof):
-            found["notes"] = [
-                *rows.notes,
-                "Exact arithmetic would separate these rows. Try a larger gamma.",
-            ]
-        return Diagnosis(
-            **found,
-            separable=False,
-            certificate_rows=proof,
-            intercept_would_help=bool(error.intercept_would_help),
-        )
-    excess = svm.pointwise_margins - 1
-    beyond = [i for i in np.argsort(-excess.round(9), kind="stable").tolist() if not svm.support[i]]
-    return Diagnosis(
-        **found,
-        separable=True,
-        support_vectors=int(svm.support.sum()),
-        margin=svm.margin,
-        equals_least_squares=not beyond,
-        rows_beyond_margin=[
-            {"row": i + rows.first_row, "excess": float(excess[i])} for i in beyond
-        ],
-        angle_degrees=angle_degrees(svm.weights, squares.weights)
-        if squares.weights.any()
-        else None,
-        svm_error=held_out_error(hard_margin_svm, parts, intercept),
-        svm_margins=svm.pointwise_margins,
-    )
-
-
-def _spectrum(X: Array, longest_side: int) -> dict[str, Any]:
-    values = linalg.svdvals(X)
-    values = values[values > values[0] * longest_side * EPS]
-    effective = effective_dimension(X)
-    return {
-        "rank": len(values),
-        "condition_number": float(values[0] / values[-1]) if len(values) else None,
-        "effective_dimension": effective if math.isfinite(effective) else None,
-    }

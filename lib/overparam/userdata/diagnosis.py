@@ -34,7 +34,8 @@ class Diagnosis:
     intercept : bool
     first_row : int
         Rows count from 1 in a file, leaving out the header and blank rows, and from 0 in Python.
-    separable : bool
+    separable : bool or None
+        None if double precision cannot tell. A note then says why.
     certificate_rows : list of int
         Rows that already cannot be separated on their own.
     intercept_would_help : bool or None
@@ -69,7 +70,7 @@ class Diagnosis:
     kernel: dict[str, Any]
     intercept: bool
     first_row: int
-    separable: bool
+    separable: bool | None
     interpolates: bool
     folds: int
     least_squares_error: float | None
@@ -119,6 +120,8 @@ class Diagnosis:
         return f"{opening}<p><b>{self._answer()}</b></p><table>{''.join(rows)}</table></div>"
 
     def _answer(self) -> str:
+        if self.separable is None:
+            return "Rounding leaves it open whether these data are separable, so there is no SVM."
         if not self.separable:
             return "These data are not separable, so there is no hard-margin SVM."
         relation = "equals" if self.equals_least_squares else "is not"
@@ -139,7 +142,8 @@ class Diagnosis:
         )
         yield "Labels", f"{'; '.join(sides)}."
         yield "Model", f"{model.capitalize()}, {'with an' if self.intercept else 'no'} intercept."
-        yield from self._comparison() if self.separable else self._obstacle()
+        if self.separable is not None:
+            yield from self._comparison() if self.separable else self._obstacle()
         fits = "fits every label exactly" if self.interpolates else "cannot fit every label exactly"
         angle = (
             ""

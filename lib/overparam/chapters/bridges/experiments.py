@@ -14,7 +14,7 @@ from overparam.models.arrays import Array
 from overparam.models.expansions import FourierSeries
 from overparam.models.features import fourier_features, ridge_features
 from overparam.models.inputs import midpoints, sign
-from overparam.models.uncertainty import Atom, Ball, Ellipsoid, reach
+from overparam.models.uncertainty import Atom, Ball, Ellipsoid
 from overparam.models.weights import polynomial_weights
 from overparam.studies import interpolants
 from overparam.studies.sweep import stream
@@ -63,7 +63,7 @@ def robust_scores(P: Parameters) -> dict[tuple[str, float], FourierSeries]:
 
     scores = {}
     for shape in ("ball", "ellipsoid"):
-        margin = 1 / reach(shaped(shape, 1), weights(shape, 0))
+        margin = 1 / shaped(shape, 1).support_function(weights(shape, 0))
         # Zero weights cannot be optimal below n times the margin.
         for multiple in (0.5, 2, P.n / 2, 0.99 * P.n):
             coefficients = np.zeros(P.d)

@@ -13,9 +13,10 @@ from overparam.errors import InputError, NotCertifiedError, NotSeparableError
 from overparam.learners.hard_margin import hard_margin_svm_gram
 from overparam.learners.interpolator import min_norm_interpolator
 from overparam.models.arrays import Array
+from overparam.models.factors import gram_factor
 from overparam.models.features import random_fourier_features
 from overparam.models.inputs import sign
-from overparam.models.kernels import Kernel, gram_factor
+from overparam.models.kernels import Kernel
 from overparam.studies.sweep import Row, complete, stream, sweep
 from overparam.userdata.checking import check
 from overparam.userdata.dataset import Dataset

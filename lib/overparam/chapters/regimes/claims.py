@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from overparam.learners.interpolator import INTERPOLATES
+from overparam.learners.least_squares import INTERPOLATES
 from overparam.report.claims import OURS, Amendment, Claim, Finding
 from overparam.report.findings import allowance, always, by_trial, every, falls, positive, within
 from overparam.report.numbers import bound

@@ -17,12 +17,13 @@ from overparam.chapters.robustness.examples import (
     discs,
 )
 from overparam.learners import minimax
-from overparam.learners.hinge import Line, loss
+from overparam.learners.hinge import HingeProblem, Line
 from overparam.learners.robust import regularized_svm, robust_svm
 from overparam.measures.thresholds import penalty_thresholds
 from overparam.measures.worst_case import worst_case
 from overparam.models.arrays import Array
-from overparam.models.kernels import Kernel, gram_factor
+from overparam.models.factors import gram_factor
+from overparam.models.kernels import Kernel
 from overparam.models.uncertainty import Ball, Box
 from overparam.studies.sweep import Row, sweep
 
@@ -81,7 +82,7 @@ def controls(P: Parameters) -> pd.DataFrame:
         "one-sided set, fixed classifier": (
             False,
             exact(one_sided.max()),
-            loss(points, labels, line, Ball(1), boxed=False),
+            HingeProblem(points, labels, Ball(1), True).objective(line),
         ),
     }
     return pd.DataFrame(
@@ -169,8 +170,8 @@ def box_by_vertices(P: Parameters, c: float = 0.5) -> pd.DataFrame:
             line = Line(rng.normal(0, size, 2), rng.normal(0, size))
             yield {
                 "worst": minimax.disturbed_losses(X, y, line, vertices).max(),
-                "shared": loss(X, y, line, Ball(c, norm=1), boxed=False),
-                "bound": loss(X, y, line, Ball(len(y) * c, norm=1), boxed=False),
+                "shared": HingeProblem(X, y, Ball(c, norm=1), True).objective(line),
+                "bound": HingeProblem(X, y, Ball(len(y) * c, norm=1), True).objective(line),
             }
 
     return sweep(trial, name="box", trials=P.trials, seed=P.seed)

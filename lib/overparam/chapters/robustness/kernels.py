@@ -13,7 +13,8 @@ from overparam.chapters.robustness.examples import (
 )
 from overparam.learners.robust import regularized_svm_gram
 from overparam.models.arrays import Array
-from overparam.models.kernels import Kernel, gram_factor
+from overparam.models.factors import gram_factor
+from overparam.models.kernels import Kernel
 from overparam.studies.sweep import stream
 
 

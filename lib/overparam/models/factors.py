@@ -1,0 +1,127 @@
+"""Factorisations of features and of Gram matrices."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy import linalg
+from scipy.linalg import blas, lapack
+
+from overparam.errors import InputError
+from overparam.models.arrays import EPS, Array
+
+# Single-precision kernels, which are common, leave negative eigenvalues of about this share.
+_NEGATIVE_EIGENVALUE = 1e-7
+
+
+def cholesky(K: Array, *, overwrite: bool = False) -> Array | None:
+    """The lower Cholesky factor, or None if `K` is not numerically positive definite."""
+    # The transpose of a symmetric matrix is the same matrix in LAPACK's memory order.
+    factor, failed = lapack.dpotrf(K.T, lower=True, clean=False, overwrite_a=overwrite)
+    return None if failed else factor
+
+
+def cholesky_solve(factor: Array, right: Array) -> Array:
+    """`right` is one vector, or several as columns. For a few, BLAS 2 is twice as fast."""
+    solution: Array
+    if right.ndim == 1:
+        solution = blas.dtrsv(factor, blas.dtrsv(factor, right, lower=True), lower=True, trans=1)
+    elif len(right) > 64 and right.shape[1] <= 4:
+        solution = np.array([cholesky_solve(factor, column) for column in right.T]).T
+    else:
+        solution = lapack.dpotrs(factor, right, lower=True)[0]
+    return solution
+
+
+def gram_factor(K: Array, precision: DTypeLike = float) -> Array:
+    """Features ``L`` with ``L @ L.T = K``, one column for each eigenvalue above rounding level."""
+    # A unit diagonal keeps short rows as accurate as long ones. SciPy's default driver can leave
+    # a zero eigenvalue ten times larger than this one does.
+    lengths = np.sqrt(K.diagonal())
+    divisors = np.where(lengths > 0, lengths, lengths.max() or 1.0)
+    values, vectors = linalg.eigh(
+        K / np.outer(divisors, divisors), driver="evd", check_finite=False
+    )
+    if values[0] < -_NEGATIVE_EIGENVALUE * values[-1]:
+        raise InputError(
+            "K is not positive semidefinite, so it is not a Gram matrix: scaled to a unit "
+            f"diagonal, it has the eigenvalue {values[0]:.3g}."
+        )
+    # A negative eigenvalue is pure error, so positive ones of its size mean nothing either.
+    rounding = np.sqrt(len(K)) * max(4 * EPS * values[-1], float(np.finfo(precision).eps))
+    noise = max(rounding, -2 * values[0])
+    kept = values >= min(values[-1], noise)
+    factor: Array = lengths[:, None] * vectors[:, kept] * np.sqrt(values[kept])
+    return factor
+
+
+def as_combination(factor: Array, weights: Array) -> Array:
+    """Weights on the columns of a `gram_factor`, as the coefficients of the training points."""
+    # In the unit in which the factor was found, these are orthogonal to all that it dropped.
+    lengths = column_sizes(np.linalg.norm(factor, axis=1)[None])
+    coefficients: Array = linalg.lstsq(factor.T / lengths, weights)[0] / lengths
+    return coefficients
+
+
+def column_sizes(X: Array) -> Array:
+    """The largest magnitude in each column, and 1 for a column of zeros."""
+    sizes = np.maximum(X.max(axis=0), -X.min(axis=0))
+    return np.where(sizes > 0, sizes, 1.0)
+
+
+def centred(X: Array) -> tuple[Array, Array]:
+    """`X` less its column means, and those. A constant column becomes exactly 0."""
+    rows = X - X[0]
+    means = rows.mean(axis=0)
+    rows -= means
+    return rows, X[0] + means
+
+
+def orthonormal_columns(X: Array) -> tuple[Array, Array]:
+    """Orthogonal columns of mean square 1 with the span of `X`'s, and the map ``X @ T`` to them."""
+    if not X.size:
+        return X, np.eye(0)
+    U, values, Vt = linalg.svd(X / np.sqrt(len(X)), full_matrices=False, check_finite=False)
+    kept = values > EPS * max(X.shape) * values[0]
+    return np.sqrt(len(X)) * U[:, kept], Vt[kept].T / values[kept]
+
+
+class RowSpace(NamedTuple):
+    """Coordinates for the span of the rows of some ``X``, where every shortest solution lies."""
+
+    rows: Array  # with the Gram matrix of X, in no more columns than rows
+    lift: Callable[[Array], Array]  # from weights on those columns to weights on X's
+
+
+def row_space(X: Array, *, graded: bool = False) -> RowSpace:
+    """By QR. If `graded` it pivots, so that a near dependence becomes a small column."""
+    if X.shape[1] <= len(X) and not graded:
+        return RowSpace(X, lambda weights: weights)
+    # Householder steps keep small features accurate only if the large ones come first.
+    order = np.argsort(-column_sizes(X), kind="stable")
+    (packed, factors), R, *pivots = linalg.qr(
+        X.take(order, axis=1).T, overwrite_a=True, mode="raw", pivoting=graded, check_finite=False
+    )
+
+    def lift(weights: Array) -> Array:
+        padded = np.pad(weights.reshape(len(R), -1), ((0, len(order) - len(R)), (0, 0)))
+        rotated = lapack.dormqr("L", "N", packed[:, : len(R)], factors, padded, padded.size)[0]
+        return np.asarray(rotated[np.argsort(order)].reshape(-1, *weights.shape[1:]))
+
+    return RowSpace(R.T[np.argsort(pivots[0])] if graded else R.T, lift)
+
+
+def quick_row_space(X: Array) -> RowSpace:
+    """By pivoted Cholesky: three times as fast, for a caller that needs only half the digits."""
+    if X.shape[1] <= len(X) or not (K := X @ X.T).any():
+        return row_space(X)
+    factor, pivots, rank, _ = lapack.dpstrf(K.T, lower=True, overwrite_a=True)
+    factor, pivots = np.tril(factor[:, :rank]), pivots - 1
+
+    def lift(weights: Array) -> Array:
+        coefficients = np.zeros(len(X))
+        coefficients[pivots[:rank]] = blas.dtrsv(factor[:rank].T, weights)
+        return coefficients @ X
+
+    return RowSpace(factor[np.argsort(pivots)], lift)
