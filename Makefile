@@ -4,14 +4,17 @@ LOCAL_UV := .tools/bin/uv
 UV := $(or $(shell command -v uv),$(LOCAL_UV))
 RUN := "$(UV)" run --locked
 
-.PHONY: book test lint refresh benchmarks
-book test lint refresh benchmarks: $(filter $(LOCAL_UV),$(UV))
+.PHONY: book test test-fast lint refresh benchmarks
+book test test-fast lint refresh benchmarks: $(filter $(LOCAL_UV),$(UV))
 
 book:
 	$(RUN) overparam build
 
 test:
 	$(RUN) pytest
+
+test-fast:
+	$(RUN) pytest lib tests -m "not chapters" --numprocesses auto
 
 lint:
 	$(RUN) ruff check

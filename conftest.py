@@ -1,13 +1,11 @@
 """Extends nbval, which cannot see pictures, with a check of every series that a figure plots."""
 
-import json
-
 import pytest
 from nbval.plugin import IPyNbCell
-from overparam.publish.refresh import baseline_path
+from overparam.publish.baselines import read_baselines
 from overparam.publish.sources import Sources
 from overparam.report.outputs import attached
-from overparam.report.series import differences
+from overparam.report.series import differences, from_text
 
 # A chapter is tested through its executed notebook. Importing its source would run it again.
 collect_ignore_glob = ["book/*.py", "*/__main__.py"]
@@ -16,12 +14,12 @@ collect_ignore_glob = ["book/*.py", "*/__main__.py"]
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     result = yield
-    if isinstance(item, IPyNbCell):
-        baselines = json.loads(baseline_path(Sources.find(), item.path.stem).read_bytes())
+    if isinstance(item, IPyNbCell) and (figures := list(attached(item.test_outputs, "figure"))):
+        baselines = read_baselines(Sources.find(), item.path.stem)
         moved = [
             f"{figure['figure']}, {line}"
-            for figure in attached(item.test_outputs, "figure")
-            for line in differences(figure["series"], baselines[figure["figure"]])
+            for figure in figures
+            for line in differences(from_text(figure["series"]), baselines[figure["figure"]])
         ]
         if moved:
             item.raise_cell_error("A figure left its baseline", "\n".join(moved))

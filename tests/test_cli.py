@@ -89,6 +89,7 @@ def test_files_of_every_released_format_still_open(path):
     assert plan[stored["chapter"]].items() >= stored["parameters"].items()
 
 
+@pytest.mark.chapters
 def test_a_run_repeats_byte_for_byte_from_its_record_with_other_workers(command):
     assert command("run", "support_vectors", *SMALL, "-p", "table_lambdas=[1e-1, 3]").status == 0
     first = Path("_build/results/support_vectors")

@@ -37,9 +37,12 @@ def on_free_ports(script):
     return script
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "bash", "python")], ids=lambda page: page.name
-)
+def case(page):
+    runs_one = any("overparam run " in code for _, code in blocks(page, "bash"))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.chapters] * runs_one)
+
+
+@pytest.mark.parametrize("page", [case(page) for page in PAGES if blocks(page, "bash", "python")])
 def test_examples_run(page, tmp_path):
     script = "\n".join(
         code if language == "bash" else f"python -c {shlex.quote(code)}"

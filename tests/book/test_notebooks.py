@@ -1,12 +1,12 @@
 """What nbval would let pass: notebooks that are stale, unexecuted or exempted."""
 
-import json
 import re
 
 import nbformat
 import pytest
 from overparam.chapters import parameters_model
-from overparam.publish.refresh import baseline_path, fingerprint
+from overparam.publish.baselines import read_baselines
+from overparam.publish.refresh import fingerprint
 from overparam.publish.sources import Sources
 from overparam.report.outputs import all_outputs, attached
 
@@ -38,8 +38,7 @@ def test_no_cell_is_exempt(chapter):
 def test_every_figure_has_a_baseline_and_no_picture_escapes(chapter):
     outputs = list(all_outputs(committed(chapter)))
     figures = [figure["figure"] for figure in attached(outputs, "figure")]
-    baselines = json.loads(baseline_path(SOURCES, chapter).read_bytes())
-    assert figures == [name for name, series in baselines.items() if series]
+    assert figures == list(read_baselines(SOURCES, chapter))
     assert len(figures) == sum("image/png" in output.get("data", {}) for output in outputs)
 
 

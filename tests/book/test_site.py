@@ -18,6 +18,8 @@ from overparam.report.outputs import all_outputs, attached, claims_of
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+pytestmark = pytest.mark.chapters
+
 SOURCES = Sources.find()
 SLIDERS = ["regimes", "support_vectors", "margins", "adversarial", "robustness"]
 PHONE = {"width": 400, "height": 800}

@@ -11,6 +11,8 @@ import pytest
 from overparam.publish.sources import Sources
 from overparam.report.outputs import all_outputs
 
+pytestmark = pytest.mark.chapters
+
 
 def printed(folder="_build"):
     notebook = nbformat.read(Path(folder, "results/toy/toy.ipynb"), as_version=4)

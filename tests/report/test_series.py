@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from overparam.report.series import differences, plotted_series
+from overparam.report.series import as_text, differences, from_text, plotted_series
 
 X = np.arange(1.0, 5.0)
 MARKS = {
@@ -27,4 +27,15 @@ def test_a_change_of_one_percent_is_seen_and_rounding_error_is_not(draw):
 
 
 def test_a_missing_or_shorter_series_is_seen():
-    assert len(differences({"a": [1.0]}, {"a": [1.0, 2.0], "b": [1.0]})) == 2
+    assert len(differences({"a": X[:1]}, {"a": X, "b": X})) == 2
+
+
+def test_two_neighbours_that_change_places_in_a_long_series_are_seen():
+    def series(values):
+        figure = Figure()
+        figure.subplots().plot(values)
+        return from_text(as_text(plotted_series(figure)))
+
+    values = np.random.default_rng(0).random(5000)
+    (found,) = differences(series(values[[0, 2, 1, *range(3, 5000)]]), series(values))
+    assert "line 0 y: value 1 is" in found

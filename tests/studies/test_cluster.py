@@ -37,6 +37,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(address, monkeypatch, tmp_pa
     pd.testing.assert_series_equal(spread["value"], serial["value"], check_exact=True)
 
 
+@pytest.mark.chapters
 def test_a_chapter_writes_the_same_files_on_a_cluster(address, command, tmp_path):
     small = ["run", "limits", "--quick", "-p", "n=400", "-p", "map_ns=[8,12]", "-p", "trials=3"]
     with distributed.Client(address, set_as_default=False) as client:

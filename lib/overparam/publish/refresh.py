@@ -11,6 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from overparam.errors import InputError
+from overparam.publish.baselines import write_baselines
 from overparam.publish.runs import Workers, run_chapters, write_notebook
 from overparam.publish.sources import Sources
 from overparam.report.outputs import METADATA_KEY
@@ -20,10 +21,6 @@ def fingerprint(notebook: NotebookNode) -> str:
     """A hash of what an author writes: each cell's type, tags and text."""
     cells = [(c.cell_type, c.metadata.get("tags", []), c.source) for c in notebook.cells]
     return hashlib.sha256(json.dumps(cells).encode()).hexdigest()
-
-
-def baseline_path(sources: Sources, chapter: str) -> Path:
-    return sources.root / "tests" / "baselines" / f"{chapter}.json"
 
 
 def refresh(sources: Sources, plan: Mapping[str, dict[str, Any]], workers: Workers) -> None:
@@ -38,11 +35,7 @@ def refresh(sources: Sources, plan: Mapping[str, dict[str, Any]], workers: Worke
     for chapter, (notebook, series) in executed.items():
         notebook.metadata[METADATA_KEY] = {"cells": fingerprint(notebook)}
         write_notebook(notebook, sources.path(chapter, ".ipynb"))
-        baseline = baseline_path(sources, chapter)
-        baseline.parent.mkdir(parents=True, exist_ok=True)
-        # One series to a line, so that a diff shows which curve moved.
-        text = json.dumps(series, separators=(",", ":")).replace('"axes ', '\n"axes ')
-        baseline.write_text(text + "\n", encoding="utf-8")
+        write_baselines(sources, chapter, series)
 
 
 def _require_no_edits(sources: Sources, chapter: str) -> None:

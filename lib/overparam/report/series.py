@@ -1,5 +1,6 @@
 """The numbers that a figure really draws, so that tests can see what nbval cannot."""
 
+import base64
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -7,49 +8,53 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
-from overparam.models.arrays import Array
-
-Series: TypeAlias = Mapping[str, list[float | None]]
+Series: TypeAlias = Mapping[str, NDArray[np.float32]]
 
 # Far above what another BLAS changes, and far below a change that a reader could see.
 RELATIVE_TOLERANCE = 1e-4
 TOLERANCE_OF_LARGEST = 1e-6
-_BLOCKS = 40  # a long series is kept as the least, mean and greatest value of each block
 
 
 def plotted_series(figure: Figure) -> Series:
     """Every line, band, marker, bar and image, by its place in the figure."""
     every_axes: list[Any] = [each for axes in figure.axes for each in (axes, *axes.child_axes)]
     return {
-        f"axes {index} {name}": _rounded(values)
+        f"axes {index} {name}": _single(values)
         for index, axes in enumerate(every_axes)
         for name, values in _drawn(axes)
     }
 
 
+def as_text(series: Series) -> dict[str, str]:
+    """The form in which series travel in a cell's output."""
+    return {name: base64.b64encode(values.tobytes()).decode() for name, values in series.items()}
+
+
+def from_text(texts: Mapping[str, str]) -> Series:
+    return {name: np.frombuffer(base64.b64decode(text), "<f4") for name, text in texts.items()}
+
+
 def differences(actual: Series, baseline: Series) -> list[str]:
-    """A line for each series that is new, missing, or off its baseline."""
+    """A line for each series that is new, missing, or off its baseline in any value."""
     found = [f"{name}: in one of the two only" for name in sorted(actual.keys() ^ baseline.keys())]
     for name in sorted(actual.keys() & baseline.keys()):
-        new, old = np.array(actual[name], dtype=float), np.array(baseline[name], dtype=float)
-        if new.shape != old.shape:
+        new, old = actual[name], baseline[name]
+        if len(new) != len(old):
             found.append(f"{name}: {len(new)} values, where the baseline has {len(old)}")
             continue
         floor = TOLERANCE_OF_LARGEST * np.nanmax(np.abs(old), initial=1e-3)
         off = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=floor, equal_nan=True)
         if off.any():
             first = int(off.argmax())
-            found.append(f"{name}: value {first} is {new[first]}, and was {old[first]}")
+            found.append(f"{name}: value {first} is {new[first]:.6g}, and was {old[first]:.6g}")
     return found
 
 
-def _rounded(values: Any) -> list[float | None]:
-    filled: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
-    if len(filled) > 4 * _BLOCKS:
-        blocks = np.array_split(np.nan_to_num(filled, posinf=0, neginf=0), _BLOCKS)
-        filled = np.ravel([(block.min(), block.mean(), block.max()) for block in blocks])
-    return [float(f"{value:.6g}") if np.isfinite(value) else None for value in filled]
+def _single(values: Any) -> NDArray[np.float32]:
+    filled = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
+    return np.where(np.abs(filled) < 1e38, filled, np.nan).astype("<f4")
 
 
 def _drawn(axes: Axes) -> Iterator[tuple[str, Any]]:

@@ -20,7 +20,7 @@ from overparam.report.claims import Claim
 from overparam.report.numbers import plain
 from overparam.report.outputs import METADATA_KEY, RESULTS_VARIABLE
 from overparam.report.pictures import aligned_pngs, png
-from overparam.report.series import plotted_series
+from overparam.report.series import as_text, plotted_series
 
 _CSS_PIXELS_AN_INCH = 108
 _HIDDEN = "application/papermill.record/"  # MyST-NB's prefix for a glued value that is not shown
@@ -28,7 +28,7 @@ _HIDDEN = "application/papermill.record/"  # MyST-NB's prefix for a glued value 
 
 def figure(name: str, drawn: Figure, data: pd.DataFrame) -> None:
     """Show and glue a figure as `name`, and save it with the data behind it."""
-    _show_picture(name, drawn, data, {"series": plotted_series(drawn)})
+    _show_picture(name, drawn, data, {"series": as_text(plotted_series(drawn))})
 
 
 def slider(
@@ -54,7 +54,7 @@ def slider(
             base64.b64encode(each).decode() for each in aligned_pngs(frames.values(), still)
         ],
     }
-    _show_picture(name, still, data, {"series": series, "slider": controls})
+    _show_picture(name, still, data, {"series": as_text(series), "slider": controls})
 
 
 def table(name: str, shown: pd.DataFrame, data: pd.DataFrame) -> None:
