@@ -20,6 +20,7 @@ lint:
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+	$(RUN) python .ci/docstrings.py
 
 refresh:
 	$(RUN) overparam refresh

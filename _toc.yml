@@ -26,6 +26,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/rerunning
+      - file: book/guide/your_experiment
       - file: book/guide/your_data
       - file: book/guide/cluster
       - file: book/guide/results

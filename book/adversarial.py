@@ -31,10 +31,14 @@ frames: int = 11  # positions of the slider
 # %% tags=["hide-input"]
 import numpy as np
 import overparam as op
-from overparam.chapters.adversarial import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import adversarial as plots
+from overparam.chapters.adversarial import Parameters
+from overparam.claims import adversarial as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, m=P.m, trials=P.trials)
@@ -62,18 +66,32 @@ trigonometric polynomial. Once we know every place where that changes sign, both
 lengths of intervals.
 """
 
+
 # %%
-x = op.midpoints(P.n)
-scales = np.sqrt(op.polynomial_weights(P.d, P.m))
-fit = op.min_norm_interpolator(op.fourier_features(x, P.d) * scales, op.sign(x))
-pattern = op.sign_pattern(op.FourierSeries(scales * fit.weights))
+def fourier(m):
+    return op.FourierFeatures(op.polynomial_weights(P.d, m), epsilon=P.epsilon)
+
+
+def interpolator(problem, inputs):
+    s = problem.at(inputs)
+    fit = op.min_norm_interpolator(s.X, s.y)
+    if not fit.interpolates:
+        raise op.InputError("These features cannot interpolate. Raise d, or lower m.")
+    return fit
+
+
+x, problem = op.midpoints(P.n), fourier(P.m)
+f = problem.function(interpolator(problem, x))
+pattern = op.sign_pattern(f)
 
 print("sign changes:       ", len(pattern.roots))
 print("classification risk:", fixed(pattern.classification_risk(), 4))
 print("adversarial risk:   ", fixed(pattern.adversarial_risk(P.epsilon), 4))
 
 # %% tags=["remove-output"]
-risks = experiments.three_risks(P)
+risks = pd.DataFrame(
+    {"m": m, **fourier(m).risks(interpolator(fourier(m), x))} for m in P.decays
+)
 show.figure("figure-4.1", plots.three_risks(risks, claims.WINDOW), risks)
 
 # %% [markdown]
@@ -102,7 +120,19 @@ r"""
 """
 
 # %% tags=["remove-output"]
-curves = experiments.spikes(P)
+troughs = op.misclassified_troughs(f, x)
+retrained = problem.function(interpolator(problem, np.append(x, troughs)))
+
+centre = x[(3 * P.n - 1) // 4]  # the training point that we magnify
+zoom = np.linspace(max(centre - 24 / P.d, -1), min(centre + 24 / P.d, 1), 481)
+whole = np.sort(np.concatenate([op.midpoints(min(4 * P.d, 20_000)), x, troughs]))
+parts = {"whole": whole, "zoom": zoom, "training": x, "troughs": troughs}
+curves = pd.concat(
+    pd.DataFrame({"panel": panel, "part": part, "x": inputs, "score": score(inputs)})
+    for panel, score in (("a", f), ("b", retrained))
+    for part, inputs in parts.items()
+    if len(inputs)
+)
 show.figure("figure-4.2", plots.spikes(curves), curves)
 
 # %% [markdown]
@@ -127,8 +157,19 @@ every training point, and no input is farther than $1/n$ from a training point. 
 $\varepsilon$ exceeds that, every input is within reach of a dip.
 """
 
-# %% tags=["remove-output", "hide-input"]
-cliff = experiments.troughs_against_decay(P)
+# %% tags=["remove-output"]
+frames = []
+for m in np.linspace(0.22, 0.32, P.frames):
+    score = fourier(m).function(interpolator(fourier(m), x))
+    signs = op.sign_pattern(score)
+    known = {"m": m, "adversarial_risk": signs.adversarial_risk(P.epsilon)}
+    frames.append(
+        pd.DataFrame({**known, "part": "zoom", "x": zoom, "score": score(zoom)})
+    )
+    for part, distance in (("misclassified", 0), ("attackable", P.epsilon)):
+        start, stop = signs.attackable(distance).T
+        frames.append(pd.DataFrame({**known, "part": part, "x": start, "stop": stop}))
+cliff = pd.concat([frame for frame in frames if len(frame)], ignore_index=True)
 show.slider(
     "figure-cliff", plots.troughs_against_decay, cliff, over="m", label="decay m"
 )
@@ -151,8 +192,39 @@ comes free: every point is a support vector here, so the SVM *is* the interpolat
 the polynomials to have unit variance, since leaving them unscaled amounts to a steep decay.
 """
 
-# %% tags=["remove-output", "hide-input"]
-others = experiments.variants(P)
+# %% tags=["remove-output"]
+legendre = op.LegendreFeatures(op.polynomial_weights(P.d, P.m))
+s, t = problem.at(x), legendre.at(x)
+scales = np.sqrt(op.polynomial_weights(P.d, P.m))
+as_printed = op.fourier_features(x, P.d, frequency=1) * scales
+scores = {
+    "binary interpolator": f,
+    "SVM": problem.function(op.hard_margin_svm(s.X, s.y)),
+    "real labels": problem.function(op.min_norm_interpolator(s.X, s.targets)),
+    "Legendre": legendre.function(op.min_norm_interpolator(t.X, t.y)),
+    "Legendre, SVM": legendre.function(op.hard_margin_svm(t.X, t.y)),
+    "Legendre, real labels": legendre.function(
+        op.min_norm_interpolator(t.X, t.targets)
+    ),
+    "printed frequencies": op.FourierSeries(
+        scales * op.min_norm_interpolator(as_printed, s.y).weights, frequency=1
+    ),
+}
+
+rows, near = (
+    [],
+    1 / (3 * P.n),
+)  # within this of a training point lies a third of the line
+for name, score in scores.items():
+    signs = op.sign_pattern(score)
+    start, stop = signs.attackable(0).T[:, :, None]
+    nearby = (stop.clip(x - near, x + near) - start.clip(x - near, x + near)).sum() / 2
+    risk = signs.classification_risk()
+    share = nearby / risk if risk > 1e-9 else np.nan
+    rows.append((name, risk, signs.adversarial_risk(P.epsilon), share))
+others = pd.DataFrame(
+    rows, columns=["variant", "classification_risk", "adversarial_risk", "share_near"]
+)
 show.table("table-variants", plots.variants(others), others)
 
 # %% [markdown]
@@ -180,8 +252,24 @@ misclassified.
 More data might help wherever it lands, so we compare two controls of the same size.
 """
 
-# %% tags=["remove-output", "hide-input"]
-defences = experiments.defences(P)
+
+# %% tags=["remove-output"]
+def outcome(added, inputs):
+    fit = interpolator(problem, inputs)
+    return {"added": added, "points": len(inputs), **problem.risks(fit)}
+
+
+def at_random(rng):
+    return outcome("random points", np.append(x, rng.uniform(-1, 1, len(troughs))))
+
+
+placed = [
+    outcome("nothing", x),
+    outcome("troughs", np.append(x, troughs)),
+    outcome("a finer grid", op.midpoints(P.n + len(troughs))),
+]
+random = op.sweep(at_random, trials=P.trials, seed=(P.seed, "random points"))
+defences = pd.concat([pd.DataFrame(placed), random], ignore_index=True)
 show.table("table-defences", plots.defences(defences), defences)
 
 # %% [markdown]
@@ -234,8 +322,7 @@ over frequencies ({ref}`exercise-same-contamination`).
 """
 
 # %% tags=["remove-input"]
-noise, scaled = experiments.random_noise(P), experiments.scaled_contamination(P)
-show.claims(*claims.conjecture(risks, scaled), claims.random_noise(noise, P))
+show.claims(*claims.conjecture(risks, f, P), claims.random_noise(pattern, P))
 
 # %% [markdown]
 r"""
@@ -245,8 +332,15 @@ The obvious way to measure adversarial risk is to try a few thousand points. Nea
 that gives the wrong answer.
 """
 
-# %% tags=["remove-output", "hide-input"]
-attacks = experiments.grid_attacks(P)
+# %% tags=["remove-output"]
+rows = []
+for m in np.linspace(0.15, 0.35, 21):
+    signs = op.sign_pattern(fourier(m).function(interpolator(fourier(m), x)))
+    exact = signs.adversarial_risk(P.epsilon)
+    rows += [
+        (m, exact, size, op.grid_attack(signs, P.epsilon, size)) for size in P.grids
+    ]
+attacks = pd.DataFrame(rows, columns=["m", "exact", "points", "reported"])
 show.figure("figure-grid-attack", plots.grid_attacks(attacks), attacks)
 
 # %% [markdown]
@@ -363,12 +457,11 @@ not care about their width, and the extra features lower the arch.
 """
 
 # %%
-x, outcomes = op.midpoints(32), []
+outcomes = []
 for size in (2000, 20_000):
-    scales = np.sqrt(op.polynomial_weights(size, 0.28))
-    fit = op.min_norm_interpolator(op.fourier_features(x, size) * scales, op.sign(x))
-    signs = op.sign_pattern(op.FourierSeries(scales * fit.weights))
-    outcomes.append([signs.classification_risk(), signs.adversarial_risk(0.05)])
+    wider = op.FourierFeatures(op.polynomial_weights(size, 0.28), epsilon=0.05)
+    found = wider.risks(interpolator(wider, op.midpoints(32)))
+    outcomes.append([found["classification_risk"], found["adversarial_risk"]])
     print(f"d = {size:>5}:", *(fixed(risk, 4) for risk in outcomes[-1]))
 assert np.sign(np.diff(outcomes, axis=0)).tolist() == [[-1, 1]]
 

@@ -24,12 +24,19 @@ m: float = 0.2  # their decay
 epsilon: float = 0.05  # how far the adversary may move an input
 
 # %% tags=["hide-input"]
+import warnings
+
 import numpy as np
 import overparam as op
-from overparam.chapters.bridges import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import bridges as plots
+from overparam.chapters.bridges import Parameters
+from overparam.claims import bridges as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
+from sklearn.svm import LinearSVC
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, d=P.d, m=P.m, epsilon=P.epsilon)
@@ -68,7 +75,33 @@ formula.
 """
 
 # %% tags=["remove-output"]
-ridge = experiments.ridge_as_robustness(P)
+x, rng = op.midpoints(P.n), op.random_stream(P.seed, "ascent")
+y = op.sign(x)
+
+
+def worst_loss(t, budget):
+    moves = np.abs(rng.standard_normal((8, P.n)))
+    for _ in range(200):
+        moves *= budget / np.linalg.norm(moves, axis=1, keepdims=True).clip(1e-300)
+        hinges = np.maximum(0, 1 - t * y * x + abs(t) * moves)
+        moves = hinges.copy()  # the gradient, up to a factor
+    return np.linalg.norm(hinges, axis=1).max()
+
+
+rows = []
+for strength in P.strengths:
+    t, *spurious = op.hard_margin_svm(op.ridge_features(x, strength), y).weights
+    c = strength * t / np.linalg.norm(spurious)
+    soft = LinearSVC(
+        C=1 / (2 * strength**2), fit_intercept=False, dual=False, tol=1e-12
+    )
+    known = {"lambda": strength, "c": c, "ridge": t}
+    known["squared_hinge"] = soft.fit(x[:, None], y).coef_.item()
+    for factor in 2 ** (np.arange(-8, 9) / 4):
+        rows.append(
+            {**known, "factor": factor, "worst_loss": worst_loss(factor * t, c)}
+        )
+ridge = pd.DataFrame(rows)
 show.figure("figure-ridge-robust", plots.ridge_as_robustness(ridge), ridge)
 
 # %% [markdown]
@@ -104,8 +137,21 @@ so a training point with the feature margin $\gamma$ keeps its label within $\ga
 call that the *certified radius*.
 """
 
+
 # %% tags=["remove-output"]
-radii = experiments.certified_radii(P)
+def all_margins(rng, d):
+    x = rng.uniform(-1, 1, P.n)
+    with warnings.catch_warnings(action="ignore"):  # the next line asks the same
+        fit = op.min_norm_interpolator(op.fourier_features(x, d), op.sign(x))
+    if fit.interpolates:
+        yield op.margin_summary(op.FourierSeries(fit.weights), x)
+
+
+sizes = [d + 1 for d in op.doublings(2 * P.n, P.max_ratio * P.n)]
+radii = op.sweep(
+    all_margins, trials=P.trials, seed=(P.seed, "fourier margins"), d=sizes
+)
+radii = radii.groupby("d").filter(lambda rows: len(rows) == P.trials)
 show.figure("figure-certified-radius", plots.certified_radii(radii), radii)
 
 # %% [markdown]
@@ -135,9 +181,10 @@ the talk's robust SVM, with a ball of feature disturbances. Its thresholds are n
 """
 
 # %%
-x, scales = op.midpoints(P.n), np.sqrt(op.polynomial_weights(P.d, P.m))
-X = op.fourier_features(x, P.d) * scales
-for name, value in vars(op.penalty_thresholds(X, op.sign(x), intercept=False)).items():
+variances = op.polynomial_weights(P.d, P.m)
+problem = op.FourierFeatures(variances, epsilon=P.epsilon)
+s = problem.at(op.midpoints(P.n))
+for name, value in vars(op.penalty_thresholds(s.X, s.y, intercept=False)).items():
     print(f"{name:<7}{fixed(value):>8}")
 
 # %% [markdown]
@@ -148,7 +195,7 @@ point that the SVM would sooner give up than the others.
 
 A ball is also the wrong shape. A small shift $\Delta$ of the input moves feature $j$ by about
 $\Delta \sqrt{\lambda_j} \, \omega_j$, where $\omega_j$ is its frequency. High frequencies move far
-more than low ones. So take the ellipsoid with the axes $\sqrt{\lambda_j} \, \omega_j$. Its reach, and
+more than low ones. So take the ellipsoid with the axes $\sqrt{\lambda_j} \, \omega_j$. Its support function, and
 so its penalty in {prf:ref}`proposition-separable`, is
 
 $$
@@ -160,9 +207,34 @@ solutions are odd functions, and we fit the sines only.
 """
 
 # %% tags=["remove-output"]
-scores = experiments.robust_scores(P)
-risks, curves = experiments.risks(scores, P), experiments.curves(scores, P)
+sines = slice(1, None, 2)
+speeds = np.sqrt(variances[sines]) * np.pi * np.arange(1, P.d // 2 + 1)
+shapes = {"ball": op.Ball, "ellipsoid": lambda c: op.Ellipsoid(c, speeds)}
+
+fitted = {}
+for shape, of_size in shapes.items():
+    hard = op.robust_svm(s.X[:, sines], s.y, of_size(0), intercept=False)
+    margin = 1 / of_size(1).support_function(hard.weights)
+    for multiple in (0.5, 2, P.n / 2, 0.99 * P.n):  # zero weights can win from n on
+        fit = op.robust_svm(
+            s.X[:, sines], s.y, of_size(multiple * margin), intercept=False
+        )
+        fitted[shape, multiple] = np.zeros(P.d)
+        fitted[shape, multiple][sines] = fit.weights
+
+risks = pd.DataFrame(
+    {"shape": shape, "budget_over_margin": multiple, **problem.risks(w)}
+    for (shape, multiple), w in fitted.items()
+)
 show.table("table-shapes", plots.risks(risks), risks)
+
+near = np.linspace(-4, 4, 4001) / P.n
+curves = pd.concat(
+    pd.DataFrame(
+        {"shape": shape, "x": near, "score": problem.function(fitted[shape, 2])(near)}
+    )
+    for shape in shapes
+)
 show.figure("figure-shapes", plots.curves(curves), curves)
 
 # %% [markdown]
@@ -269,10 +341,7 @@ margin, which is one more answer to the question of {doc}`Chapter 3 <margins>`.
 """
 
 # %%
-margins = {
-    shape: 1 / np.linalg.norm(scores[shape, 2].coefficients / scales)
-    for shape in ("ball", "ellipsoid")
-}
+margins = {shape: 1 / np.linalg.norm(fitted[shape, 2]) for shape in shapes}
 assert margins["ellipsoid"] <= margins["ball"] * (1 + 1e-6)
 print(*(f"{shape} {fixed(margin)} " for shape, margin in margins.items()))
 

@@ -23,10 +23,15 @@ radii: list[float] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5]  # values of c in th
 # %% tags=["hide-input"]
 import numpy as np
 import overparam as op
-from overparam.chapters.consistency import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import consistency as plots
+from overparam.chapters.consistency import Parameters
+from overparam.claims import consistency as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
+from scipy.stats import binom
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, radius=P.radius, offset=P.offset)
@@ -48,8 +53,15 @@ and SciPy solves it exactly.
 pairs = op.largest_pairing([[0], [1]], [1, 1], [[0.6], [1.7]], [1, 1], radius=0.75)
 print("(training, test):", pairs.tolist())
 
-# %% tags=["remove-output", "hide-input"]
-pairing = experiments.drawn_pairing(P)
+# %% tags=["remove-output"]
+discs, rng = op.TwoDiscs(P.offset), op.random_stream(P.seed, "drawn pairing")
+train, test = discs.sample(40, rng), discs.sample(40, rng)
+ours, theirs = op.largest_pairing(train.X, train.y, test.X, test.y, P.radius).T
+
+pairing = pd.DataFrame(np.vstack([train.X, test.X]), columns=["x0", "x1"])
+pairing["y"] = np.append(train.y, test.y)
+pairing["sample"] = np.repeat(["training", "test"], 40)
+pairing[["partner0", "partner1"]] = pd.DataFrame(test.X[theirs], index=ours)
 show.figure("figure-pairing", plots.drawn_pairing(pairing), pairing)
 
 # %% [markdown]
@@ -83,8 +95,24 @@ have a finite sum over $n$, so almost surely only finitely many of the events oc
 The number of cells grows exponentially with the dimension, and that is no fault of the proof.
 """
 
+
 # %% tags=["remove-output"]
-shares = experiments.unpaired_shares(P)
+def quarterings(n):
+    return sorted(n // step for step in op.doublings(1, n // 16)[::2])
+
+
+def in_a_cube(rng):
+    points = rng.random((2, P.n, max(P.dimensions)))
+    for d in P.dimensions:
+        for n in quarterings(P.n):
+            train, test = ((X[:n, :d], op.sign(X[:n, 0] - 0.5)) for X in points)
+            unpaired = 1 - len(op.largest_pairing(*train, *test, P.radius)) / n
+            by_cells = op.cell_imbalance(*train, *test, P.radius)
+            yield {"d": d, "n": n, "unpaired": unpaired, "cell_bound": by_cells}
+
+
+shares = op.sweep(in_a_cube, trials=P.trials, seed=(P.seed, "pairing"))
+shares["floor"] = binom.pmf(shares["n"], 2 * shares["n"], 0.5)
 show.figure("figure-unpaired", plots.unpaired_shares(shares), shares)
 
 # %% [markdown]
@@ -144,8 +172,31 @@ We estimate that by the share in one test sample. Three readings go with it.
   $nc$, so the regularised SVM is the classifier that makes them smallest.
 """
 
+
 # %% tags=["remove-output"]
-bounds = experiments.bounds(P)
+def training_set(discs, n, rng):
+    s = discs.sample(n, rng)  # an SVM needs both labels, even among the first 8 points
+    return s if np.ptp(s.y[:8]) else training_set(discs, n, rng)
+
+
+def both_bounds(rng, c, discs=discs):
+    train, test = training_set(discs, P.n, rng), discs.sample(P.n, rng)
+    fit = op.regularized_svm(train.X, train.y, P.n * c)
+    unpaired = 1 - len(op.largest_pairing(train.X, train.y, test.X, test.y, c)) / P.n
+    terms = {"radius": c, "unpaired": unpaired, "longest": 1 + discs.offset}
+    limits = op.robustness_bound(train.X, train.y, fit.weights, fit.intercept, **terms)
+    margins = test.y * fit.scores(test.X)
+    return {
+        "unpaired": unpaired,
+        "classification_bound": limits[0],
+        "hinge_bound": limits[1],
+        **discs.risks(fit),
+        "classification_test": np.mean(margins <= 0),
+        "hinge_test": np.maximum(0, 1 - margins).mean(),
+    }
+
+
+bounds = op.sweep(both_bounds, trials=P.trials, seed=(P.seed, "bounds"), c=P.radii)
 show.figure("figure-robust-bounds", plots.bounds(bounds), bounds)
 
 # %% [markdown]
@@ -165,7 +216,7 @@ loss for every error.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.theorem(bounds, experiments.any_classifier(P)))
+show.claims(*claims.theorem(bounds, P))
 
 # %% [markdown]
 r"""
@@ -176,8 +227,20 @@ have. The bound alone does not give that. With $c$ held fixed, the penalty never
 the radius must shrink, slowly enough that the points still pair.
 """
 
+
 # %% tags=["remove-output"]
-risks = experiments.schedules(P)
+def three_schedules(rng):
+    s = training_set(discs, 2 * P.n, rng)
+    for n in quarterings(2 * P.n):
+        for schedule, c in (("large", 1), ("small", 0.3), ("shrinking", n**-0.25)):
+            found = discs.risks(op.regularized_svm(s.X[:n], s.y[:n], n * c))
+            risk, hinge = found["classification_risk"], found["hinge_risk"]
+            yield {"schedule": schedule, "n": n, "c": c, "risk": risk, "hinge": hinge}
+
+
+risks = op.sweep(three_schedules, trials=P.trials, seed=(P.seed, "schedules"))
+bayes = discs.risks([1, 0])["classification_risk"]
+risks = risks.assign(excess=risks["risk"] - bayes, bayes=bayes)
 show.figure("figure-schedules", plots.schedules(risks), risks)
 
 # %% [markdown]
@@ -209,8 +272,29 @@ Let $k(x, x')$ be 1 if $x = x'$ and 0 otherwise. Any two inputs, however close, 
 features. {prf:ref}`lemma-1` fails, and no test point pairs with anything.
 """
 
-# %% tags=["remove-output", "hide-input"]
-errors = experiments.indicator_kernel(P)
+
+# %% tags=["remove-output"]
+def indicator(A, B):
+    return 1.0 * (A[:, None] == B).all(axis=2)
+
+
+def two_kernels(rng):
+    train, test = training_set(discs, 64, rng), discs.sample(2000, rng)
+    for n in (8, 16, 32, 64):
+        X, y = train.X[:n], train.y[:n]
+        for name, kernel in (("indicator", indicator), ("RBF", op.Kernel("rbf", 1.0))):
+            fit = op.regularized_svm_gram(kernel(X, X), y, 0.5)
+            new = fit.scores(kernel(test.X, X))
+            yield {
+                "kernel": name,
+                "n": n,
+                "training_error": np.mean(op.sign(fit.scores(kernel(X, X))) != y),
+                "test_error": np.mean(op.sign(new.round(9)) != test.y),
+                "test_score_range": np.ptp(new),
+            }
+
+
+errors = op.sweep(two_kernels, trials=P.trials, seed=(P.seed, "indicator"))
 show.figure("figure-indicator", plots.indicator_kernel(errors), errors)
 
 # %% [markdown]
@@ -304,8 +388,10 @@ about $2c$, on top of the unpaired share, and the two cannot be small together u
 """
 
 # %%
-apart = experiments.bounds(P.model_copy(update={"offset": 1.5, "trials": 2}))
-means = apart.groupby("c").mean()
+apart = op.sweep(
+    both_bounds, trials=2, seed=(P.seed, "bounds"), c=P.radii, discs=op.TwoDiscs(1.5)
+)
+means = apart.groupby("c").mean(numeric_only=True)
 assert (means["classification_bound"] > means["classification_risk"]).all()
 print("best bound:", fixed(means["classification_bound"].min()))
 

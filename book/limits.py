@@ -28,10 +28,13 @@ distributions: list[str] = ["gaussian", "uniform", "rademacher", "laplace"]  # i
 import numpy as np
 import overparam as op
 import pandas as pd
-from overparam.chapters.limits import Parameters, claims, experiments, plots
+from overparam.chapters import limits as plots
+from overparam.chapters.limits import Parameters
+from overparam.claims import limits as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 largest = P.ensemble(P.n)
@@ -85,8 +88,32 @@ $$
 This is a heuristic, with nothing fitted. The lines below are these formulas.
 """
 
+
 # %% tags=["remove-output"]
-risks = experiments.growing_n(P)
+def approximation(n, q):
+    regression, classification = op.approximate_risks(op.Bilevel(n, P.p, q, P.r))
+    return {
+        "regression_approximation": regression,
+        "classification_approximation": classification,
+    }
+
+
+middles = np.round(largest.regime_middles, 12)
+qs = np.union1d(np.linspace(0, P.p - P.r, 17)[1:].round(12), middles).clip(0, P.p - P.r)
+
+frames = []
+for n in P.sizes:
+    both = op.bilevel_risks(
+        n, P.p, qs, P.r, learner=["real", "binary"], trials=P.trials, seed=P.seed
+    )
+    real = both.query("learner == 'real'")[["q", "trial", "regression_risk"]]
+    binary = both.query("learner == 'binary'")[["q", "trial", "classification_risk"]]
+    theory = pd.DataFrame({"q": q, **approximation(n, q)} for q in qs)
+    frames.append(
+        real.merge(binary).merge(theory).assign(n=n, d=float(P.ensemble(n).d))
+    )
+risks = pd.concat(frames, ignore_index=True)
+risks["regime"] = np.isclose(risks[["q"]], middles) @ [1, 2, 3]  # 0 off the middles
 show.figure(
     "figure-steps-forming", plots.steps_forming(risks, largest.thresholds), risks
 )
@@ -107,10 +134,14 @@ lines the two risks move in opposite directions: more data makes regression *wor
 classification better. (More data also brings more features here, since $d = n^p$.)
 """
 
-# %% tags=["remove-output", "hide-input"]
-middles = pd.concat([risks[risks["regime"] > 0], experiments.extrapolation(P)])
-middles = middles.reset_index(drop=True)
-show.figure("figure-approach", plots.approach(middles), middles)
+# %% tags=["remove-output"]
+further = pd.DataFrame(
+    {"n": n, "q": q, "regime": regime, **approximation(round(n), q)}
+    for n in np.geomspace(100, min(P.n**2, 10 ** (99 / P.p)), 41)
+    for regime, q in enumerate(largest.regime_middles, start=1)
+)
+approach = pd.concat([risks[risks["regime"] > 0], further], ignore_index=True)
+show.figure("figure-approach", plots.approach(approach), approach)
 
 # %% [markdown]
 r"""
@@ -167,9 +198,34 @@ for ratio in (4, 8, 12):
     chance = op.all_support_probability(40, 40 * ratio, trials=2000, seed=P.seed)
     print(f"n = 40, d = {40 * ratio}: {fixed(chance.mean)} ± {fixed(chance.stderr)}")
 
+
 # %% tags=["remove-output"]
-cells = experiments.support_map(P)
-show.figure("figure-phase-transition", plots.support_map(cells), cells)
+def chances(n, ds, distribution, trials=P.map_trials):
+    curve = op.all_support_curve(
+        n, ds, trials=trials, seed=P.seed, distribution=distribution
+    )
+    curve["approximation"] = op.student_approximation(n, curve["d"])
+    return curve.assign(n=n, distribution=distribution, trials=trials)
+
+
+frames = []
+for distribution in dict.fromkeys(P.distributions):
+    for n in P.map_ns:
+        column = pd.DataFrame(
+            {"ratio": ratio, "d": round(ratio * n)} for ratio in P.map_ratios
+        )
+        frames.append(column.merge(chances(n, column["d"], distribution)))
+cells = pd.concat(frames, ignore_index=True)
+
+# The ratio d / n at which Student's approximation gives even odds.
+ratios = np.linspace(1, max(P.map_ratios) + 1, 2000)
+halfway = {
+    n: np.interp(0.5, op.student_approximation(n, n * ratios), ratios, right=np.nan)
+    for n in np.geomspace(min(P.map_ns), max(P.map_ns) + 1, 40)
+}
+show.figure(
+    "figure-phase-transition", plots.support_map(cells, pd.Series(halfway)), cells
+)
 
 # %% [markdown]
 r"""
@@ -185,8 +241,14 @@ The four maps can hardly be told apart. Each entry of $K$ is a sum of $d$ terms,
 distribution. At these sizes $d = 2n \log n$ is not the middle of the change but near its end.
 """
 
-# %% tags=["remove-output", "hide-input"]
-published = experiments.against_published(P)
+# %% tags=["remove-output"]
+published = pd.concat(
+    chances(n, [d], distribution, 5 * P.map_trials).assign(
+        published=chance, published_stderr=np.sqrt(chance * (1 - chance) / their_trials)
+    )
+    for distribution, (their_trials, values) in claims.PUBLISHED.items()
+    for (n, d), chance in values.items()
+).reset_index(drop=True)
 show.figure("figure-published", plots.against_published(published), published)
 show.numbers(published_trials=5 * P.map_trials)
 
@@ -210,8 +272,15 @@ r"""
 The published grid ends below a hundred points. The proposition lets us go on.
 """
 
-# %% tags=["remove-output", "hide-input"]
-curves = experiments.sharpening(P)
+# %% tags=["remove-output"]
+frames = []
+for n in sorted(P.sizes[::-2]):
+    unit = 2 * n * np.log(n)
+    curve = chances(
+        n, [round(share * unit) for share in np.linspace(0.5, 1.5, 21)], "gaussian"
+    )
+    frames.append(curve.assign(share=curve["d"] / unit))
+curves = pd.concat(frames, ignore_index=True)
 show.figure("figure-sharpening", plots.sharpening(curves), curves)
 
 # %% [markdown]

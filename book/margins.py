@@ -25,12 +25,18 @@ example_seed: int = 9  # the draw of Figure 3.4, chosen to show a clear tilt
 frames: int = 10  # positions of the slider
 
 # %% tags=["hide-input"]
+import warnings
+
 import numpy as np
 import overparam as op
-from overparam.chapters.margins import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import margins as plots
+from overparam.chapters.margins import Parameters
+from overparam.claims import margins as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, d=P.d, trials=P.trials, sigma=P.sigma, delta=P.delta)
@@ -54,12 +60,40 @@ be, namely $1 / \|\hat\alpha\|$. Here is the thesis's example.
 """
 
 # %%
-fit = op.hard_margin_svm(experiments.TABLE_X, experiments.TABLE_Y, intercept=True)
+X = np.array(
+    [
+        [0.36, 3.31],
+        [0.92, 1.18],
+        [0.61, -1.84],
+        [-1.5, -0.1],
+        [1.58, -2],
+        [-0.94, -0.95],
+    ]
+)
+y = np.array([1, 1, -1, -1, -1, -1])
+
+fit = op.hard_margin_svm(X, y, intercept=True)
 print("support vectors:", np.flatnonzero(fit.support), " margin:", fixed(fit.margin))
 
-# %% tags=["remove-output", "hide-input"]
-table, lines = experiments.small_table(), experiments.two_lines()
+# %% tags=["remove-output"]
+points = pd.DataFrame(X, columns=["x0", "x1"]).assign(y=y)
+table = points.assign(
+    pointwise_margin=fit.pointwise_margins,
+    printed_margin=[2.29, 1, 1.31, 1, 1, 1.36],  # as the thesis prints them
+    without_intercept=op.hard_margin_svm(X, y).pointwise_margins,
+)
 show.table("table-3.1", plots.small_table(table), table)
+
+# The second line goes through the origin, at the printed distance 0.72 from point 3.
+angle = np.arctan2(-X[3, 1], -X[3, 0]) + np.arccos(0.72 / np.linalg.norm(X[3]))
+unit_lines = {
+    "svm": fit.margin * np.append(fit.weights, fit.intercept),
+    "second": (np.cos(angle), np.sin(angle), 0.0),
+}
+lines = pd.concat(
+    points.assign(line=name, w0=w0, w1=w1, b=b, distance=y * (X @ [w0, w1] + b))
+    for name, (w0, w1, b) in unit_lines.items()
+)
 show.figure("figure-3.1", plots.two_lines(lines), lines)
 
 # %% [markdown]
@@ -129,8 +163,34 @@ y = op.sign(X[:, 0])
 terms = op.margin_bound(X, y, op.hard_margin_svm(X, y).weights, delta=P.delta)
 print(*(f"{name} {fixed(value)} " for name, value in vars(terms).items()))
 
-# %% tags=["remove-output", "hide-input"]
-bounds = experiments.bound_terms(P)
+
+# %% tags=["remove-output"]
+def terms(X, weights, gamma):
+    bound = op.margin_bound(X, op.sign(X[:, 0]), weights, gamma=gamma, delta=P.delta)
+    risk = op.recovery(weights).gaussian_classification_risk
+    return {
+        "n": len(X),
+        "gamma": gamma,
+        **vars(bound),
+        "total": bound.total,
+        "risk": risk,
+    }
+
+
+def plane_and_wide(rng):
+    plane, wide = rng.standard_normal((2**15, 2)), rng.standard_normal((P.n, 8 * P.n))
+    for n in 2 * 4 ** np.arange(2, 8):
+        direction = op.sign(plane[:n, 0]) @ plane[:n]
+        yield {
+            "panel": "a",
+            **terms(plane[:n], direction / np.linalg.norm(direction), 0.5),
+        }
+    weights = op.min_norm_interpolator(wide, op.sign(wide[:, 0])).weights
+    for gamma in 2.0 ** np.arange(-1, 8):
+        yield {"panel": "b", **terms(wide, weights, gamma)}
+
+
+bounds = op.sweep(plane_and_wide, trials=P.trials, seed=(P.seed, "bound terms"))
 show.figure("figure-bound-terms", plots.bound_terms(bounds), bounds)
 
 # %% [markdown]
@@ -161,8 +221,17 @@ r"""
 Start with one training set, and add useless features to it.
 """
 
-# %% tags=["remove-output", "hide-input"]
-spread = experiments.margin_spread(P)
+# %% tags=["remove-output"]
+X = op.random_stream(P.seed, "spread").standard_normal((P.n, 32 * P.n))
+
+frames = []
+for d in np.unique(np.geomspace(2, 32 * P.n, P.frames).round().astype(int)):
+    fit = op.hard_margin_svm(X[:, :d], op.sign(X[:, 0]))
+    risk = op.recovery(fit.weights).gaussian_classification_risk
+    distance = fit.margin * fit.pointwise_margins
+    frame = pd.DataFrame({"d": d, "true_feature": X[:, 0], "distance": distance})
+    frames.append(frame.assign(support=fit.support, risk=risk))
+spread = pd.concat(frames, ignore_index=True)
 show.slider("figure-spread", plots.margin_spread, spread, over="d", label="features d")
 
 # %% [markdown]
@@ -181,9 +250,30 @@ feature at all. So we may follow the thesis in studying the binary interpolator,
 SVM at large $d$. We compare useless features with weak ones.
 """
 
+
 # %% tags=["remove-output"]
-isotropic = experiments.more_features(P, weak=False)
-weak = experiments.more_features(P, weak=True)
+def margin_and_risk(rng, problem):
+    s = problem.sample(P.n, rng)
+    fit = op.min_norm_interpolator(s.X, s.y)
+    return {
+        "margin": 1 / np.linalg.norm(fit.weights),
+        "bound": op.margin_bound(s.X, s.y, fit.weights).complexity,
+        "classification_risk": problem.risks(fit)["classification_risk"],
+        "support_fraction": op.hard_margin_svm(s.X, s.y).support.mean(),
+    }
+
+
+def useless(rng, d):
+    return margin_and_risk(rng, op.GaussianFeatures(np.ones(d)))
+
+
+def faint(rng, d):
+    return margin_and_risk(rng, op.WeakFeatures(d, sigma=P.sigma))
+
+
+sizes = op.doublings(2 * P.n, P.max_ratio * P.n)
+isotropic = op.sweep(useless, trials=P.trials, seed=(P.seed, "isotropic"), d=sizes)
+weak = op.sweep(faint, trials=P.trials, seed=(P.seed, "weak"), d=sizes)
 show.figure("figure-3.2", plots.more_features(isotropic), isotropic)
 show.figure("figure-3.3", plots.more_features(weak), weak)
 
@@ -222,8 +312,23 @@ r"""
 {numref}`figure-3.3` is the second half of a longer story, which starts at one feature.
 """
 
-# %% tags=["remove-output", "hide-input"]
-descent = experiments.double_descent(P)
+# %% tags=["remove-output"]
+near_n = [round(P.n * ratio) for ratio in (0.75, 0.9, 1.1, 1.4)]
+sizes = sorted({*op.doublings(1, P.n), *near_n, *op.doublings(P.n, P.max_ratio * P.n)})
+models = {"faint": {"sigma": P.sigma}, "printed": {"sigma": 1, "signal": "uniform"}}
+
+
+def through_the_peak(rng):
+    for model, signal in models.items():
+        X, y = op.weak_features(rng, P.n, sizes[-1], **signal)
+        support = op.hard_margin_svm(X, y).support.mean()
+        for d in sizes:
+            weights = op.min_norm_interpolator(X[:, :d], y).weights
+            risk = op.weak_feature_risk(weights, **signal)
+            yield {"model": model, "d": d, "risk": risk, "support_at_last_d": support}
+
+
+descent = op.sweep(through_the_peak, trials=P.trials, seed=(P.seed, "double descent"))
 show.figure("figure-double-descent", plots.double_descent(descent, P.n), descent)
 
 # %% [markdown]
@@ -253,11 +358,33 @@ r"""
 The SVM will use any feature that widens its margin on the training set, useful or not.
 """
 
-# %% tags=["remove-output", "hide-input"]
-example, average = experiments.tilted_boundary(P), experiments.tilt_on_average(P)
+
+# %% tags=["remove-output"]
+def tilt(X):
+    w0, w1 = op.hard_margin_svm(X, op.sign(X[:, 0])).weights
+    return {
+        "w0": w0,
+        "w1": w1,
+        "risk": op.recovery([w0, w1]).gaussian_classification_risk,
+    }
+
+
+X = np.random.default_rng(P.example_seed).normal(0, 3, (30, 2)).round(2)
+points = pd.DataFrame(X, columns=["x0", "x1"]).assign(y=op.sign(X[:, 0]))
+points["new"] = points.index >= 5
+example = pd.concat(
+    points[:n].assign(panel=panel, **tilt(X[:n])) for panel, n in (("a", 5), ("b", 30))
+)
 show.figure("figure-3.4", plots.tilted_boundary(example), example)
+
+average = op.sweep(
+    lambda rng, n: tilt(rng.standard_normal((n, 2))),
+    trials=4 * P.trials,  # a draw is cheap and noisy
+    seed=(P.seed, "tilt"),
+    n=op.doublings(5, 80),
+)
 show.figure("figure-tilt", plots.tilt_on_average(average), average)
-show.numbers(tilt_trials=average["trial"].nunique())
+show.numbers(tilt_trials=4 * P.trials)
 
 # %% [markdown]
 r"""
@@ -283,8 +410,26 @@ which is just what an overparameterized model lacks. The other cure is a prefere
 feature.
 """
 
+
 # %% tags=["remove-output"]
-preference = experiments.stronger_preference(P)
+def steeper_decays(rng):
+    Z = rng.standard_normal((P.n, P.d))
+    for m in P.decays:
+        variances = op.polynomial_weights(P.d, m)
+        problem = op.GaussianFeatures(variances)
+        s = problem.at(Z)
+        svm, binary = op.hard_margin_svm(s.X, s.y), op.min_norm_interpolator(s.X, s.y)
+        yield {
+            "m": m,
+            "margin": svm.margin,
+            "bound": op.margin_bound(s.X, s.y, svm.weights).complexity,
+            "fixed_trace_margin": svm.margin / np.sqrt(variances.mean()),
+            **problem.risks(svm),
+            "interpolator_risk": problem.risks(binary)["classification_risk"],
+        }
+
+
+preference = op.sweep(steeper_decays, trials=P.trials, seed=(P.seed, "preference"))
 show.figure("figure-3.5", plots.stronger_preference(preference), preference)
 
 # %% [markdown]
@@ -372,12 +517,25 @@ print("native:           ", op.sign_pattern(f).native_margins(x, op.sign(x)).rou
 print("gradient-weighted:", op.gradient_weighted_margins(f, x).round(4))
 
 # %% tags=["remove-input"]
-show.claims(claims.theorem_4(experiments.closed_form_against_solver(P)))
+show.claims(claims.theorem_4(P))
+
 
 # %% tags=["remove-output"]
-fourier = experiments.fourier_margins(P)
+def all_margins(rng, d):
+    x = rng.uniform(-1, 1, P.n)
+    with warnings.catch_warnings(action="ignore"):  # the next line asks the same
+        fit = op.min_norm_interpolator(op.fourier_features(x, d), op.sign(x))
+    if fit.interpolates:
+        yield op.margin_summary(op.FourierSeries(fit.weights), x)
+
+
+sizes = [5 * P.n // 4, *op.doublings(2 * P.n, P.max_ratio * P.n // 2)]
+odd = [d + 1 - d % 2 for d in sizes]  # so that every sine has its cosine
+draws = max(P.trials // 4, 2)  # each takes a search for every sign change
+fourier = op.sweep(all_margins, trials=draws, seed=(P.seed, "fourier margins"), d=odd)
+fourier = fourier.groupby("d").filter(lambda rows: len(rows) == draws)
 show.figure("figure-3.6", plots.fourier_margins(fourier), fourier)
-show.numbers(fourier_trials=fourier["trial"].nunique())
+show.numbers(fourier_trials=draws)
 
 # %% [markdown]
 r"""
@@ -454,12 +612,12 @@ the floor between the spikes clear of zero, but the dip beside each spike still 
 """
 
 # %%
-x, results = op.midpoints(32), []
+results = []
 for m in (0, 0.25):
-    scales = np.sqrt(op.polynomial_weights(2000, m))
-    fit = op.min_norm_interpolator(op.fourier_features(x, 2000) * scales, op.sign(x))
-    pattern = op.sign_pattern(op.FourierSeries(scales * fit.weights))
-    risk, native = pattern.classification_risk(), pattern.native_margins(x, op.sign(x))
+    problem = op.FourierFeatures(op.polynomial_weights(2000, m))
+    s = problem.at(op.midpoints(32))
+    pattern = op.sign_pattern(problem.function(op.min_norm_interpolator(s.X, s.y)))
+    risk, native = pattern.classification_risk(), pattern.native_margins(s.inputs, s.y)
     results.append((risk, np.median(native)))
     print(f"m = {m:<4}  risk {fixed(risk, 3)}  native {fixed(np.median(native), 4)}")
 risk_ratio, margin_ratio = np.divide(*results)

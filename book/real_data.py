@@ -30,18 +30,20 @@ from pathlib import Path
 
 import numpy as np
 import overparam as op
-from overparam.chapters.real_data import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import real_data as plots
+from overparam.chapters.real_data import Parameters
+from overparam.claims import real_data as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
-rows = experiments.one_split(P)
 show.numbers(
     source=Path(P.file).name or f"the digits {P.digits[0]} and {P.digits[1]}",
     rows=len(P.data.y),
     columns=P.data.X.shape[1],
-    n=len(rows.y),
     trials=P.trials,
     random_narrowness=P.random_narrowness,
 )
@@ -62,8 +64,72 @@ like itself and little else, so that $K$ approaches the identity, just as it did
 features.
 """
 
+
+# %%
+def split(rng):
+    X, y = P.data.X, P.data.y
+    share, train = min(P.n / len(y), 2 / 3), np.zeros(len(y), dtype=bool)
+    for rows in (np.flatnonzero(y > 0), np.flatnonzero(y < 0)):
+        train[rng.permutation(rows)[: max(round(share * len(rows)), 3)]] = True
+    test = rng.permutation(np.flatnonzero(~train))[:500]
+    return X[train], y[train], X[test], y[test]
+
+
+def rbf(X, narrowness):
+    return op.Kernel("rbf", narrowness * op.Kernel("rbf").scaled_to(X).gamma)
+
+
+def both_learners(K, y, K_test, y_test):
+    try:
+        svm = op.hard_margin_svm_gram(K, y)
+    except (op.NotSeparableError, op.NotCertifiedError):
+        return []
+    scores = op.min_norm_interpolator(K, y).scores(K_test)
+    outcome = {
+        "support_fraction": svm.support.mean(),
+        "all_support": svm.support.all(),
+        "svm_error": np.mean(op.sign(svm.scores(K_test)) != y_test),
+        "interpolator_error": np.mean(op.sign(scores) != y_test),
+        "squared_error": np.mean((scores - y_test) ** 2),
+    }
+    return [outcome]
+
+
+def solved_every_time(frame, column):
+    if len(frame):
+        frame = frame.groupby(column).filter(lambda rows: len(rows) == P.trials)
+    if frame.empty:
+        raise op.InputError(
+            "No kernel that was tried separates every training set. Look for equal rows "
+            "with opposite labels, with `overparam check --kernel rbf`, or raise the "
+            "narrowness."
+        )
+    return frame
+
+
+# %% [markdown]
+r"""
+Each trial splits the rows at random, with both classes in their proportions, and tries every kernel
+on that split. For comparison it also gives each test row the label of its nearest training row.
+"""
+
+
 # %% tags=["remove-output"]
-errors = experiments.narrowing(P)
+def narrower_kernels(rng):
+    X, y, X_test, y_test = split(rng)
+    neighbour_error = np.mean(y[rbf(X, 1)(X_test, X).argmax(axis=1)] != y_test)
+    for narrowness in P.narrowness:
+        kernel = rbf(X, narrowness)
+        for outcome in both_learners(kernel(X, X), y, kernel(X_test, X), y_test):
+            yield {
+                "narrowness": narrowness,
+                **outcome,
+                "neighbour_error": neighbour_error,
+            }
+
+
+errors = op.sweep(narrower_kernels, trials=P.trials, seed=(P.seed, "narrowing"))
+errors = solved_every_time(errors, "narrowness")
 show.figure("figure-narrowing", plots.narrowing(errors), errors)
 
 # %% [markdown]
@@ -99,7 +165,27 @@ uniform phase $b$. Drawing $d$ such waves gives *random Fourier features*.
 """
 
 # %% tags=["remove-output"]
-waves = experiments.random_features(P)
+sizes = op.doublings(2 * P.n, P.max_ratio * P.n)
+
+
+def more_waves(rng):
+    X, y, X_test, y_test = split(rng)
+    kernel = rbf(X, P.random_narrowness)
+    omega = np.sqrt(2 * kernel.gamma) * rng.standard_normal((X.shape[1], sizes[-1]))
+    phase = rng.uniform(0, 2 * np.pi, sizes[-1])
+    train, test = (np.sqrt(2) * np.cos(rows @ omega + phase) for rows in (X, X_test))
+    for exact in both_learners(kernel(X, X), y, kernel(X_test, X), y_test):
+        limits = {
+            f"kernel_{name}": exact[name] for name in ("support_fraction", "svm_error")
+        }
+        for d in sizes:
+            A, B = train[:, :d], test[:, :d]
+            for outcome in both_learners(A @ A.T / d, y, B @ A.T / d, y_test):
+                yield {"d": d, **outcome, **limits}
+
+
+waves = op.sweep(more_waves, trials=P.trials, seed=(P.seed, "random features"))
+waves = solved_every_time(waves, "d")
 show.figure("figure-random-features", plots.random_features(waves), waves)
 
 # %% [markdown]
@@ -129,13 +215,31 @@ scores of any model without an intercept. But the labels sum to zero only if the
 exactly equal. Otherwise no such model can interpolate, however many features it has.
 """
 
-# %% tags=["remove-output", "hide-input"]
-cases = experiments.centring(P)
-counts = experiments.centring_table(cases)
-show.table("table-centring", plots.centring_table(counts), counts)
-show.figure(
-    "figure-centring", cases["centred"].plot(), experiments.centred_margins(cases)
+# %% tags=["remove-output"]
+X, y, _, _ = split(op.random_stream(P.seed, "one split"))
+narrow = rbf(X, max(P.narrowness))
+fewer, more = sorted((np.flatnonzero(y > 0), np.flatnonzero(y < 0)), key=len)
+kept = np.append(more, fewer[: 2 * len(more) // 3])
+
+features = narrow.features(X[kept])
+centred = features - features.mean(axis=0)
+cases = {
+    "as they are": op.check(features, y[kept]),
+    "centred": op.check(centred, y[kept]),
+    "centred, with an intercept": op.check(centred, y[kept], intercept=True),
+}
+counts = pd.DataFrame(
+    {"features": case, **found.to_dict()} for case, found in cases.items()
 )
+counts = counts[
+    ["features", "n", "support_vectors", "equals_least_squares", "centring_trap"]
+]
+show.table("table-centring", plots.centring_table(counts), counts)
+
+trapped = cases["centred"]
+margins = {"least_squares": trapped.least_squares_margins, "svm": trapped.svm_margins}
+show.figure("figure-centring", trapped.plot(), pd.DataFrame(margins))
+show.numbers(n=len(y))
 
 # %% [markdown]
 r"""
@@ -168,7 +272,7 @@ r"""
 """
 
 # %%
-op.check(rows.X, rows.y)
+op.check(X, y)
 
 # %% [markdown]
 r"""
@@ -182,8 +286,7 @@ With a narrow kernel, the same rows give the other answer.
 """
 
 # %%
-narrow = rows.kernel(max(P.narrowness))
-found = op.check(rows.X, rows.y, kernel="rbf", gamma=narrow.gamma)
+found = op.check(X, y, kernel="rbf", gamma=narrow.gamma)
 print("support vectors:", found.support_vectors, "of", found.n)
 print("equals least squares:", found.equals_least_squares)
 

@@ -31,10 +31,14 @@ frames: int = 11  # positions of the slider
 # %% tags=["hide-input"]
 import numpy as np
 import overparam as op
-from overparam.chapters.regimes import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import regimes as plots
+from overparam.chapters.regimes import Parameters
+from overparam.claims import regimes as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 ensemble = P.ensembles[0]
@@ -127,8 +131,26 @@ A learner sees its features only through the Gram matrix $K = \Phi\Phi^\top$, th
 similarities between training points.
 """
 
-# %% tags=["remove-output", "hide-input"]
-grams = experiments.gram_matrices(P)
+# %% tags=["remove-output"]
+points, features = 32, 129
+draws = op.random_stream(P.seed, "families")
+gaussian = draws.standard_normal((points, features))
+weak, labels = op.weak_features(draws, points, features, sigma=1, signal="uniform")
+inputs = np.sort(draws.uniform(-1, 1, points))
+
+families = {
+    "Gaussian": gaussian[np.argsort(gaussian[:, 0])],
+    "weak": weak[np.argsort(labels, kind="stable")],
+    "Fourier, regular": op.fourier_features(op.midpoints(points), features),
+    "Fourier, uniform": op.fourier_features(inputs, features),
+}
+i, j = np.indices((points, points)).reshape(2, -1)
+grams = pd.concat(
+    pd.DataFrame(
+        {"family": name, "i": i, "j": j, "similarity": (X @ X.T)[i, j] / features}
+    )
+    for name, X in families.items()
+)
 show.figure("figure-families", plots.gram_matrices(grams), grams)
 
 # %% [markdown]
@@ -165,9 +187,23 @@ Feature $k$ has the variance $\lambda_k = k^{-m}$.
 ```
 """
 
-# %% tags=["remove-output", "hide-input"]
-levels, decaying = experiments.bilevel_weights(P), experiments.decaying_weights(P)
+# %% tags=["remove-output"]
+rows = []
+for share in (0.1, 0.25, 0.5, 0.75, 1.0):
+    each = op.Bilevel(P.n, P.p, share * (P.p - P.r), P.r)
+    rows += [
+        (each.q, 1.0, each.s, each.head),
+        (each.q, each.s + 1.0, each.d, each.tail),
+    ]
+levels = pd.DataFrame(rows, columns=["q", "first", "last", "variance"]).astype(float)
 show.figure("figure-1.1", plots.bilevel_weights(levels), levels)
+
+curves = []
+for m in P.decays:
+    variances = op.polynomial_weights(100, m)
+    curve = pd.DataFrame({"m": m, "k": np.arange(1, 101), "variance": variances})
+    curves.append(curve.assign(cumulative_share=variances.cumsum() / variances.sum()))
+decaying = pd.concat(curves, ignore_index=True)
 show.figure("figure-1.2", plots.decaying_weights(decaying), decaying)
 
 # %% [markdown]
@@ -281,24 +317,20 @@ needs only survival well above contamination.** Let us measure both on one small
 """
 
 # %%
-small = op.Bilevel(n=49, p=1.5, q=0.4, r=0.5)
-scales = np.sqrt(small.weights())
-Z = rng.standard_normal((small.n, small.d))
-X, z = Z * scales, Z[:, 0]
+learners = {
+    "real": lambda s: op.min_norm_interpolator(s.X, s.targets),
+    "binary": lambda s: op.min_norm_interpolator(s.X, s.y),
+    "svm": lambda s: op.hard_margin_svm(s.X, s.y),
+}
+small = op.GaussianFeatures(op.Bilevel(n=49, p=1.5, q=0.4, r=0.5))
+sample = small.at(rng.standard_normal((49, small.d)))
 
-for name, fit in {
-    "real": op.min_norm_interpolator(X, z),
-    "binary": op.min_norm_interpolator(X, op.sign(z)),
-    "SVM": op.hard_margin_svm(X, op.sign(z)),
-}.items():
-    found = op.recovery(scales * fit.weights)
-    print(
-        f"{name:<7} SU {fixed(found.survival)}  CN {fixed(found.contamination)} ",
-        f"R {fixed(found.regression_risk)}  C {fixed(found.gaussian_classification_risk)}",
-    )
+for name, learner in learners.items():
+    R, C, SU, CN = map(fixed, small.risks(learner(sample)).values())
+    print(f"{name:<7} SU {SU}  CN {CN}  R {R}  C {C}")
 
 # %% tags=["remove-input"]
-show.claims(claims.formulas(experiments.formulas_against_test_points(P)))
+show.claims(claims.formulas(P))
 
 # %% [markdown]
 r"""
@@ -331,15 +363,21 @@ is small beside survival, since $r < 1$, but at finite $n$ it keeps $\mathcal C$
 
 {numref}`figure-1.3` is the thesis's experiment. We never draw its {glue:text}`d` features. The
 unfavoured ones matter only through their Gram matrix, whose Wishart law can be sampled directly,
-at a cost that does not depend on $d$. One call does it:
+at a cost that does not depend on $d$. That is what `sampler="gram"` asks for. It is right for our
+three learners, because rotating the unfavoured features would not change what they predict. The name
+beside the seed gives this experiment random streams of its own.
 """
 
 # %% tags=["remove-output"]
-learners = ["real", "binary", "svm"]
-qs = sorted(set(P.qs))
-risks = op.bilevel_risks(
-    P.n, P.p, qs, P.r, learner=learners, trials=P.trials, seed=P.seed
-)
+problems = {q: op.GaussianFeatures(op.Bilevel(P.n, P.p, q, P.r)) for q in P.qs}
+risks = op.compare(
+    problems,
+    learners,
+    n=P.n,
+    trials=P.trials,
+    seed=(P.seed, "bilevel risks"),
+    sampler="gram",
+).rename(columns={"problem": "q"})
 show.figure("figure-1.3", plots.risks(risks, ensemble), risks)
 
 # %% [markdown]
@@ -380,8 +418,7 @@ which ends regression, and then below the contamination, which ends classificati
 """
 
 # %% tags=["remove-input"]
-middles = experiments.interpolator_risks(P, ensemble, ensemble.regime_middles)
-show.claims(*claims.risks(risks), claims.crossover(middles))
+show.claims(*claims.risks(risks), claims.crossover(P))
 
 # %% [markdown]
 r"""
@@ -389,14 +426,37 @@ r"""
 
 Each change takes a range of $q$ about $1/\log n$ wide, and regime 2 is $(p - 1)/2$ wide. So the
 cheap way to see plateaus is to raise $p$. {doc}`Chapter 8 <limits>` takes the other way, and raises
-$n$ to a million.
+$n$ to a million. For this ensemble and these learners, `bilevel_risks` is a shortcut for `compare`.
 """
 
-# %% tags=["remove-output", "hide-input"]
-sharp = experiments.sharp_risks(P)
+
+# %% tags=["remove-output"]
+def interpolators(qs, trials):
+    both = ["real", "binary"]
+    return op.bilevel_risks(
+        P.n, P.sharp_p, qs, P.sharp_r, learner=both, trials=trials, seed=P.seed
+    )
+
+
+largest_q = P.sharp_p - P.sharp_r
+sharp = interpolators(np.linspace(0, largest_q, 31)[1:], P.trials)
 show.figure("figure-sharp-regimes", plots.sharp_risks(sharp, P.sharp), sharp)
 
-scores = experiments.scores_on_new_points(P)
+# %% [markdown]
+r"""
+To see single predictions we need no features either. A new point has a standard normal true value,
+and its score is survival times that value, plus normal noise of the size of the contamination.
+"""
+
+# %% tags=["remove-output"]
+fits = interpolators(np.linspace(0, largest_q, P.frames + 2)[1:-1], trials=1)
+target, noise = op.random_stream(P.seed, "test points").standard_normal((2, 200))
+
+scores = fits.merge(pd.DataFrame({"target": target, "noise": noise}), how="cross")
+SU, CN = scores["survival"], scores["contamination"]
+scores["score"] = SU * scores["target"] + CN * scores["noise"]
+scores["rescaled_score"] = scores["score"] / np.hypot(SU, CN)
+scores["regime"] = 1 + np.searchsorted(P.sharp.thresholds, scores["q"])
 show.slider(
     "figure-scores", plots.scores_on_new_points, scores, over="q", label="exponent q"
 )
@@ -430,10 +490,7 @@ $q$ in this ensemble, both risks are within 0.05 of their limits.
 """
 
 # %% tags=["remove-input"]
-middles = experiments.interpolator_risks(P, P.sharp, P.sharp.regime_middles)
-show.claims(
-    *claims.theorem(middles), claims.range_of_q(experiments.misses_near_zero(P))
-)
+show.claims(*claims.theorem(P), claims.range_of_q(P))
 
 # %% [markdown]
 r"""

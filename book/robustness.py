@@ -26,19 +26,15 @@ frames: int = 11  # positions of the slider
 # %% tags=["hide-input"]
 import numpy as np
 import overparam as op
-from overparam.chapters.robustness import (
-    Parameters,
-    claims,
-    examples,
-    experiments,
-    kernels,
-    overfitting,
-    plots,
-    sets,
-)
+import pandas as pd
+from overparam.chapters import robustness as plots
+from overparam.chapters.robustness import Parameters
+from overparam.claims import robustness as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
+from sklearn.svm import SVC
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, noise=P.noise, sides=P.sides, trials=P.trials)
@@ -52,8 +48,24 @@ changes a lot. Fit ten samples of a parabola with a polynomial of degree 9, whic
 them all, and with one of degree 2.
 """
 
-# %% tags=["remove-output", "hide-input"]
-refits = overfitting.polynomial_refits(P)
+# %% tags=["remove-output"]
+samples, grid = np.linspace(-1, 1, 10), np.linspace(-1, 1, 101)
+nudges = {"clean": np.zeros(10), "alternating": np.resize([1, -1], 10)}
+for i in range(P.trials):
+    nudges[f"random {i}"] = op.random_stream(P.seed, "nudge", i).uniform(-1, 1, 10)
+
+frames = []
+for degree in (9, 2):
+    for name, nudge in nudges.items():
+        values, known = samples**2 + P.noise * nudge, {"degree": degree, "nudge": name}
+        fitted = np.polynomial.Legendre.fit(samples, values, degree)(grid)
+        frames.append(
+            pd.DataFrame({**known, "part": "fit", "x": grid, "value": fitted})
+        )
+        frames.append(
+            pd.DataFrame({**known, "part": "sample", "x": samples, "value": values})
+        )
+refits = pd.concat(frames, ignore_index=True)
 show.figure("figure-overfitting", plots.polynomial_refits(refits), refits)
 
 # %% [markdown]
@@ -99,7 +111,7 @@ H_{\mathcal N}(w, b) = \sup_{(\delta_1, \dots, \delta_n) \in \mathcal N} \;
 :label: definition-atomic
 
 A set $\mathcal N_0$ of disturbances of one point is *atomic* if it contains 0 and, for every $w$,
-its reach $s(w) = \sup_{\delta \in \mathcal N_0} w \cdot \delta$ is finite and equals $s(-w)$.
+its *support function* $s(w) = \sup_{\delta \in \mathcal N_0} w \cdot \delta$ is finite and equals $s(-w)$.
 ```
 
 ```{prf:definition} Sublinear aggregated set
@@ -116,8 +128,19 @@ the outer set $\sum_i \|\delta_i\| \le c$, the inner set, and one between them, 
 $\sum_i \sqrt{c\|\delta_i\|} \le c$.
 """
 
-# %% tags=["remove-output", "hide-input"]
-pictures = sets.set_pictures()
+# %% tags=["remove-output"]
+x, y = np.array([0.75, -1.5]), np.array([1, -1])  # two points, with the score f(x) = x
+moves = (np.indices((101, 101)).reshape(2, -1).T - 50) / 40
+
+pictures = pd.DataFrame(moves, columns=["first", "second"])
+pictures["loss"] = np.maximum(0, 1 - y * (x - moves)).sum(axis=1)
+for name, kind in {
+    "one point moves": "inner",
+    "a shared budget": "outer",
+    "square roots": "square roots",
+    "the box": "box",
+}.items():
+    pictures[name] = op.in_aggregated_set(np.abs(moves), 1, kind)
 show.figure("figure-sets", plots.set_pictures(pictures), pictures)
 
 # %% [markdown]
@@ -140,7 +163,7 @@ on $w$ can match it.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.example_sets(sets.example_sets()))
+show.claims(*claims.example_sets())
 
 # %% [markdown]
 r"""
@@ -184,17 +207,19 @@ On such data, the budget $\sum_i \|\delta_i\|_* \le c$ gives the penalty $c\|w\|
 $\|\cdot\|_*$ is the dual norm.
 ```
 
-Indeed the reach of that ball is $c\|w\|$, by the definition of a dual norm. A disc gives the
+Indeed the support function of that ball is $c\|w\|$, by the definition of a dual norm. A disc gives the
 Euclidean norm, a diamond the largest weight, and a square the sum of absolute weights. The
 ellipse $\{Mu : \|u\| \le c\}$ gives $c\|M^\top w\|$. So a penalty is a belief about the shape of the
 noise, and $c$ has units: it is a distance, shared among all the points.
 
-The talk adds "and vice versa". Every norm or seminorm is indeed the reach of some atomic set. The
+The talk adds "and vice versa". Every norm or seminorm is indeed the support function of some atomic set. The
 squared norm is not, because a bounded set can only make the loss grow linearly with $w$.
 """
 
 # %%
-X, y = examples.OVERLAPPING  # eight points in the plane
+X = np.array([[2, 1], [1, 2], [3, 3], [-1, 0], [-1, -2], [-2, 0], [0, -1], [1, 1.0]])
+y = np.repeat([1.0, -1.0], 4)
+
 fit = op.robust_svm(X, y, op.Ball(1.0))
 worst = op.worst_case(X, y, op.Ball(1.0), fit.weights, fit.intercept)
 
@@ -212,9 +237,47 @@ polytope, we can list its vertices and solve one linear program with a constrain
 lies between two polygons, which bracket its value.
 """
 
+
 # %% tags=["remove-output"]
-values = experiments.both_sides(P)
-show.figure("figure-equivalence", plots.both_sides(values), values)
+def circle(sides):
+    angles = 2 * np.pi * np.arange(sides) / sides
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def minimax(X, y, corners, curved):
+    # At a vertex of the whole set, one point moves to one corner and the rest stay still.
+    vertices = np.kron(np.eye(len(y)), corners).reshape(-1, *X.shape)
+    lower = upper = op.minimax_value(X, y, vertices)
+    if (
+        curved
+    ):  # this polygon lies inside the shape, and a slightly larger one around it
+        upper = op.minimax_value(X, y, vertices / np.cos(np.pi / len(corners)))
+    return {"lower": lower, "upper": upper}
+
+
+M = np.array([[2, 0], [1, 0.5]])
+corners = {
+    "diamond": np.array([[1, 0], [0, 1], [-1, 0], [0, -1]]),
+    "disc": circle(P.sides),
+    "square": np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]),
+    "ellipse": circle(P.sides) @ M.T,
+}
+rows = []
+for c in np.union1d(P.budgets, np.linspace(0, max(P.budgets), 9)):
+    penalised = {
+        "diamond": op.regularized_svm(X, y, c, norm=np.inf),
+        "disc": op.regularized_svm(X, y, c),
+        "square": op.regularized_svm(X, y, c, norm=1),
+        "ellipse": op.regularized_svm(
+            X @ np.linalg.inv(M).T, y, c
+        ),  # the norm of M.T w
+    }
+    for shape, fit in penalised.items():
+        rows.append({"shape": shape, "c": c, "penalised": fit.objective})
+        if c in P.budgets:
+            rows[-1] |= minimax(X, y, c * corners[shape], shape in ("disc", "ellipse"))
+values = pd.DataFrame(rows)
+show.figure("figure-equivalence", plots.both_sides(values, corners), values)
 
 # %% [markdown]
 r"""
@@ -233,8 +296,8 @@ answers all disturbances found so far, and the two alternate until their values 
 belong to the next section. The rows marked "differ" show that the checks can fail.
 """
 
-# %% tags=["remove-output", "hide-input"]
-controls = experiments.controls(P)
+# %% tags=["remove-output"]
+controls = claims.controls(X, y, P)
 show.table("table-controls", plots.controls(controls), controls)
 
 # %% [markdown]
@@ -245,11 +308,28 @@ The min-max value against the penalised one, on small examples.
 """
 
 # %% tags=["remove-input"]
-problems = experiments.random_problems(P)
+problems = claims.random_problems(P)
 show.claims(*claims.equivalence(values, controls, problems))
 
-# %% tags=["remove-output", "hide-input"]
-lines = experiments.boundaries(P)
+# %% [markdown]
+r"""
+What does a larger budget do to the classifier? We watch it on points from two overlapping discs.
+"""
+
+# %% tags=["remove-output"]
+labels = np.resize([1.0, -1.0], P.n)
+in_one_disc = op.TwoDiscs(0).sample(P.n, op.random_stream(P.seed, "discs")).X
+discs = in_one_disc + np.outer(labels, [P.offset, 0])
+c_max = op.penalty_thresholds(discs, labels).c_max
+
+frames = []
+for c in c_max * np.geomspace(0.005, 0.98, P.frames):
+    fit = op.robust_svm(discs, labels, op.Ball(c))
+    worst = op.worst_case(discs, labels, op.Ball(c), fit.weights, fit.intercept)
+    frame = pd.DataFrame({"c": c, "y": labels, "margin": labels * fit.scores(discs)})
+    frame[["x0", "x1"]], frame[["moved0", "moved1"]] = discs, discs - worst.disturbance
+    frames.append(frame.assign(w0=fit.weights[0], w1=fit.weights[1], b=fit.intercept))
+lines = pd.concat(frames, ignore_index=True)
 show.slider("figure-budget", plots.boundaries, lines, over="c", label="budget c")
 
 # %% [markdown]
@@ -289,12 +369,24 @@ problems, so such classifiers gain nothing in either.
 """
 
 # %%
-X, y = examples.SEPARABLE
-for name, value in vars(op.penalty_thresholds(X, y)).items():
+six = np.delete(X, [3, 7], axis=0), np.delete(y, [3, 7])
+thresholds = op.penalty_thresholds(*six)
+for name, value in vars(thresholds).items():
     print(f"{name:<7}{fixed(value, 4):>8}")
 
-# %% tags=["remove-output", "hide-input"]
-jump = experiments.separable_values(P)
+# %% tags=["remove-output"]
+checked = thresholds.margin * np.array([0.5, 0.9, 1.1, 1.6, 3, 6, 10])
+drawn = thresholds.margin * np.append(np.geomspace(0.3, 12, 30), [0.9999, 1.0001])
+jump = pd.DataFrame(
+    {
+        "c": c,
+        "penalised": op.regularized_svm(*six, c).objective,
+        "robust": op.robust_svm(*six, op.Ball(c)).objective,
+        **(minimax(*six, c * corners["disc"], curved=True) if c in checked else {}),
+        **vars(thresholds),
+    }
+    for c in np.union1d(checked, drawn)
+)
 show.figure("figure-separable", plots.separable_values(jump), jump)
 
 # %% [markdown]
@@ -322,8 +414,16 @@ It may seem more natural to let every point move by $c$. The adversary then lowe
 by $c\|w\|$, and the loss is $\sum_i \max(0, 1 + c\|w\| - y_i f(x_i))$.
 """
 
-# %% tags=["remove-output", "hide-input"]
-boxed = experiments.box_values(P)
+# %% tags=["remove-output"]
+boxed = pd.DataFrame(
+    {
+        "c": c,
+        "shared": op.robust_svm(discs, labels, op.Ball(c)).objective,
+        "box": op.robust_svm(discs, labels, op.Box(op.Ball(c))).objective,
+        "shared_n_times": op.robust_svm(discs, labels, op.Ball(P.n * c)).objective,
+    }
+    for c in np.linspace(0.02, 1.2, 15) * c_max / P.n
+)
 show.figure("figure-box", plots.box_values(boxed), boxed)
 
 # %% [markdown]
@@ -340,7 +440,7 @@ budget of $nc$. {doc}`Chapter 6 <consistency>` rests on that bound.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.box(experiments.box_by_vertices(P)))
+show.claims(claims.box(X, y, P))
 
 # %% [markdown]
 r"""
@@ -355,9 +455,30 @@ that its solution solves our problem at $c = \|w\|/C$. So scikit-learn can
 serve as an outside check.
 """
 
-# %% tags=["remove-output", "hide-input"]
-oracle, plane = kernels.against_sklearn(P), kernels.kernel_boundary(P)
+
+# %% tags=["remove-output"]
+def both_programs(K, C):
+    svc = SVC(kernel="precomputed", C=C, tol=1e-9).fit(K, labels)
+    a, kept = svc.dual_coef_[0], svc.support_
+    norm = np.sqrt(max(a @ K[np.ix_(kept, kept)] @ a, 0))
+    return svc, norm, op.regularized_svm_gram(K, labels, norm / C)
+
+
+rbf, rows = op.Kernel("rbf", P.gamma), []
+for name, K in (("linear", discs @ discs.T), ("RBF", rbf(discs, discs))):
+    for C in (0.01, 0.1, 1, 10):
+        svc, norm, ours = both_programs(K, C)
+        hinge = np.maximum(0, 1 - labels * svc.decision_function(K)).sum()
+        rows.append((name, C, norm / C, hinge + norm**2 / C, ours.objective))
+oracle = pd.DataFrame(rows, columns=["kernel", "C", "c", "svc", "ours"])
 show.table("table-sklearn", plots.against_sklearn(oracle), oracle)
+
+grid = (np.indices((41, 41)).reshape(2, -1).T / 20 - 1) * [P.offset + 1.3, 1.3]
+places = np.vstack([discs, grid])
+svc, _, ours = both_programs(rbf(discs, discs), C=10)
+plane = pd.DataFrame(places, columns=["x0", "x1"]).assign(y=pd.Series(labels))
+plane["ours"] = ours.scores(rbf(places, discs))
+plane["svc"] = svc.decision_function(rbf(places, discs))
 show.figure("figure-kernel", plots.kernel_boundary(plane), plane)
 
 # %% [markdown]
@@ -398,9 +519,39 @@ RBF kernel $e^{-g\|x - x'\|^2}$ has $f(t) = 2(1 - e^{-gt})$, both with equality.
 $(x \cdot x')^2$ has $f(t) = 4R^2 t$ on the disc of radius $R$, and no $f$ on the whole plane.
 """
 
-# %% tags=["remove-output", "hide-input"]
-pairs, disc = kernels.feature_distances(P), kernels.image_of_a_disc()
+
+# %% tags=["remove-output"]
+def quadratic(X):
+    return np.column_stack([X[:, 0] ** 2, np.sqrt(2) * X[:, 0] * X[:, 1], X[:, 1] ** 2])
+
+
+def apart(rows):  # the first half of the rows, from the second
+    return np.linalg.norm(np.subtract(*np.split(rows, 2)), axis=1)
+
+
+area, turn = op.random_stream(P.seed, "lemma 1").random((2, 800, 1))
+points = np.sqrt(area) * np.hstack([np.cos(2 * np.pi * turn), np.sin(2 * np.pi * turn)])
+squared = op.Kernel("poly", degree=2, coef0=0)
+pairs = pd.concat(
+    pd.DataFrame(
+        {"kernel": name, "input": apart(points), "feature": apart(features)}
+    ).assign(limit=kernel.feature_radius(apart(points), longest=1))
+    for name, kernel, features in (
+        ("linear", op.Kernel(), points),
+        ("degree 2", squared, quadratic(points)),
+        ("RBF", rbf, rbf.features(points)),
+    )
+).reset_index(drop=True)
 show.figure("figure-lemma-one", plots.feature_distances(pairs), pairs)
+
+centre, ring = np.array([0.6, 0.3]), np.vstack([circle(72), [1, 0]])
+radii = np.repeat(np.linspace(0, 0.25, 5), len(ring))
+inputs = centre + radii[:, None] * np.tile(ring, (5, 1))
+disc = pd.DataFrame(
+    np.hstack([inputs, quadratic(inputs)]), columns=["x0", "x1", "phi0", "phi1", "phi2"]
+)
+disc["ring"] = radii
+disc["limit"] = squared.feature_radius(0.25, longest=np.linalg.norm(centre) + 0.25)
 show.figure("figure-ball-image", plots.image_of_a_disc(disc), disc)
 
 # %% [markdown]
@@ -477,7 +628,6 @@ search for the budget at which the rescaled solution is optimal.
 # %%
 from scipy.optimize import minimize_scalar
 
-X, y = examples.OVERLAPPING
 box = op.robust_svm(X, y, op.Box(op.Ball(0.5)))
 shrink = 1 + 0.5 * box.norm
 hinge = np.maximum(0, 1 - y * box.scores(X) / shrink).sum()
@@ -508,7 +658,7 @@ zero it makes no difference whether one point moves or all do.
 """
 
 # %%
-X, y = examples.discs(P.model_copy(update={"offset": 1.5}))
+X, y = in_one_disc + np.outer(labels, [1.5, 0]), labels
 margin = op.penalty_thresholds(X, y).margin
 for share in (0.9, 1.1):
     ball = op.Ball(share * margin)

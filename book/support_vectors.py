@@ -28,10 +28,14 @@ frames: int = 11  # positions of the slider
 # %% tags=["hide-input"]
 import numpy as np
 import overparam as op
-from overparam.chapters.support_vectors import Parameters, claims, experiments, plots
+import pandas as pd
+from overparam.chapters import support_vectors as plots
+from overparam.chapters.support_vectors import Parameters
+from overparam.claims import support_vectors as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 
+op.require_version("0.2")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, d=P.ensembles[0].d, s=P.ensembles[0].s)
@@ -74,7 +78,19 @@ share the fraction $n^{-q}$ of the total variance, so a larger $q$ makes all fea
 """
 
 # %% tags=["remove-output"]
-gaussian = experiments.gaussian_support(P)
+svm = {"svm": lambda s: op.hard_margin_svm(s.X, s.y)}
+sizes = op.doublings(2, P.max_ratio * P.n, steps=2)
+isotropic = {d: op.GaussianFeatures(np.ones(d)) for d in sizes}
+bilevel = {each.q: op.GaussianFeatures(each) for each in P.ensembles}
+
+runs = {"n": P.n, "trials": P.trials}
+a = op.compare(isotropic, svm, **runs, seed=(P.seed, "isotropic"))
+b = op.compare(bilevel, svm, **runs, seed=(P.seed, "bilevel"), sampler="gram")
+
+a = a.rename(columns={"problem": "d"}).assign(panel="a")
+b = b.rename(columns={"problem": "q"}).assign(panel="b", d=P.ensembles[0].d)
+gaussian = pd.concat([a, b]).rename(columns={"support_fraction": "fraction"})
+gaussian["all_support"] = gaussian["fraction"] == 1
 show.figure("figure-2.1", plots.gaussian_support(gaussian), gaussian)
 
 # %% tags=["remove-cell"]
@@ -109,8 +125,18 @@ The effect does not need independent features. Fourier features are all function
 number $x$, drawn here uniformly from $[-1, 1]$ and labelled by its sign.
 """
 
+
 # %% tags=["remove-output"]
-fourier = experiments.fourier_support(P)
+def on_fourier_features(rng, d):
+    x = rng.uniform(-1, 1, P.n)
+    support = op.hard_margin_svm(op.fourier_features(x, d), op.sign(x)).support
+    return {"fraction": support.mean(), "all_support": support.all()}
+
+
+sizes = [d + 1 for d in op.doublings(2, P.max_ratio * P.n)]
+fourier = op.sweep(
+    on_fourier_features, trials=P.trials, seed=(P.seed, "fourier"), d=sizes
+)
 show.figure("figure-2.2", plots.fourier_support(fourier), fourier)
 
 # %% [markdown]
@@ -174,8 +200,38 @@ svm, interpolator = op.hard_margin_svm(X, y), op.min_norm_interpolator(X, y)
 print("largest leave-one-out margin:", fixed(left_out.max()))
 print("SVM equals interpolator:     ", np.allclose(svm.weights, interpolator.weights))
 
+# %% [markdown]
+r"""
+Let us put the three forms of the test side by side on many problems, near the sizes at which the
+answer changes. We also refit without the first point, to see that $h_1$ is what it claims to be.
+"""
+
+
 # %% tags=["remove-output"]
-tests = experiments.exact_test(P)
+def three_tests(rng):
+    sizes = op.doublings(2 * P.n, 16 * P.n, steps=2)
+    features = rng.standard_normal((P.n, sizes[-1]))
+    y = op.sign(features[:, 0])
+    for d in sizes:
+        X = features[:, :d]
+        svm, interpolator = op.hard_margin_svm(X, y), op.min_norm_interpolator(X, y)
+        positive = y * np.linalg.solve(X @ X.T, y) >= 0
+        left_out = op.leave_one_out_margins(X @ X.T, y)
+        refitted = op.min_norm_interpolator(X[1:], y[1:])
+        yield {
+            "d": d,
+            "fraction": svm.support.mean(),
+            "all_support": svm.support.all(),
+            "angle": op.angle_degrees(svm.weights, interpolator.weights),
+            "signs_agree": positive.all(),
+            "signs_give_support": (positive == svm.support).all(),
+            "largest_left_out": left_out.max(),
+            "first_left_out": left_out[0],
+            "first_refitted": y[0] * X[0] @ refitted.weights,
+        }
+
+
+tests = op.sweep(three_tests, trials=P.trials, seed=(P.seed, "exact test"))
 show.figure("figure-exact-test", plots.exact_test(tests), tests)
 show.numbers(problems=len(tests), wrong_sets=(~tests["signs_give_support"]).sum())
 
@@ -209,7 +265,24 @@ direction converges to the SVM's {cite:p}`soudry2018,ji2019`. Those are the vert
 """
 
 # %% tags=["remove-output"]
-paths = experiments.descent_paths(P)
+features = op.random_stream(P.seed, "descent").standard_normal((P.n, 32 * P.n))
+y, rows = op.sign(features[:, 0]), []
+steps = sorted({round(step) for step in np.geomspace(1, P.steps, 26)})
+
+for panel, d in (("b", 2 * P.n), ("c", 32 * P.n)):
+    X = features[:, :d]
+    svm, interpolator = op.hard_margin_svm(X, y), op.min_norm_interpolator(X, y)
+    run = {"panel": panel, "d": d, "support_vectors": svm.support.sum()}
+    for loss in ("squared", "logistic", "normalised logistic"):
+        for step, w in zip(steps, op.gradient_descent(X, y, loss, steps), strict=True):
+            angles = {  # a smaller angle than 1e-4 would be rounding error
+                "to_svm": max(op.angle_degrees(w, svm.weights), 1e-4),
+                "to_interpolator": max(op.angle_degrees(w, interpolator.weights), 1e-4),
+            }
+            rows.append(
+                {**run, "loss": loss, "step": step, **angles, "norm": np.linalg.norm(w)}
+            )
+paths = pd.DataFrame(rows)
 show.figure("figure-2.3", plots.descent_paths(paths), paths)
 
 # %% tags=["remove-cell"]
@@ -280,16 +353,31 @@ for strength in P.table_lambdas:
     fit = op.hard_margin_svm(op.ridge_features(P.table_x, strength), op.sign(P.table_x))
     print(f"lambda = {strength:<5g} margins:", *map(fixed, fit.pointwise_margins))
 
-# %% tags=["remove-output", "hide-input"]
-table = experiments.ridge_table(P.table_x, P.table_lambdas)
+
+# %% tags=["remove-output"]
+def ridge_svm(x, strength):
+    fit = op.hard_margin_svm(op.ridge_features(x, strength), op.sign(x))
+    return {
+        "lambda": strength,
+        "support_vectors": fit.support.sum(),
+        **{f"alpha_{j}": weight for j, weight in enumerate(fit.weights, start=1)},
+        "positive_multipliers": np.count_nonzero(fit.dual),
+    }
+
+
+table = pd.DataFrame(ridge_svm(P.table_x, strength) for strength in P.table_lambdas)
 show.table("table-2.1", plots.ridge_table(table, P.table_x), table)
 
-lines = experiments.ridge_lines(P.table_x, P.table_lambdas)
+points = pd.DataFrame({"x": P.table_x, "y": op.sign(P.table_x)})
+lines = table[["lambda", "alpha_1"]].merge(points, how="cross")
+lines["score"] = lines["alpha_1"] * lines["x"]
 show.figure("figure-2.5", plots.ridge_lines(lines), lines)
+
+# %% tags=["remove-cell"]
 show.numbers(
     table_x=", ".join(f"{x:g}" for x in P.table_x),
     table_threshold=op.ridge_threshold(P.table_x),
-    table_printed=fixed(experiments.printed_threshold(P.table_x), 4),
+    table_printed=fixed(claims.printed_threshold(P.table_x), 4),
 )
 
 # %% [markdown]
@@ -318,8 +406,15 @@ The thesis adds that the spurious weights grow with $\lambda$. Its own table sho
 the column $\hat\alpha_4$, and {numref}`figure-spurious-weights` shows why.
 """
 
-# %% tags=["remove-output", "hide-input"]
-path = experiments.ridge_path(experiments.PRINTED_X)
+# %% tags=["remove-output"]
+x = np.array([-0.75, -0.25, 0.25, 0.75])
+weights = pd.DataFrame(ridge_svm(x, each) for each in np.geomspace(0.01, 10, 121))
+
+spurious = ["alpha_2", "alpha_3", "alpha_4", "alpha_5"]
+path = weights.melt(["lambda", "alpha_1"], spurious, "weight", "spurious")
+path["size"] = np.repeat(np.abs(x), len(weights))
+path["spurious"] = path["spurious"].abs()
+path["contribution"] = path["lambda"] * path["spurious"]
 show.figure("figure-spurious-weights", plots.ridge_path(path), path)
 
 # %% [markdown]
@@ -374,8 +469,15 @@ for factor in (0.999, 1.0):
         f"lambda = {factor:.3f} x {fixed(threshold, 4)}: {fit.support.sum()} support vectors"
     )
 
-# %% tags=["remove-output", "hide-input"]
-counts = experiments.ridge_support(P)
+# %% tags=["remove-output"]
+printed = np.sqrt(np.abs(x) @ (np.abs(x).max() - x))
+strengths = np.sort(np.append(np.linspace(0, 1.1 * printed, 60)[1:], threshold))
+joined = np.searchsorted(op.joining_strengths(x), strengths, side="right")
+
+counts = pd.DataFrame({"lambda": strengths})
+counts["fraction"] = [ridge_svm(x, each)["support_vectors"] / P.n for each in strengths]
+counts["closed_form_fraction"] = joined / P.n
+counts["threshold"], counts["printed_threshold"] = threshold, printed
 show.figure("figure-2.4", plots.ridge_support(counts), counts)
 
 # %% [markdown]
@@ -391,8 +493,17 @@ Points join in mirror-image pairs, from the middle outwards, and the last pair j
 line. {numref}`figure-ridge-margins` shows it point by point.
 """
 
-# %% tags=["remove-output", "hide-input"]
-margins = experiments.ridge_margins(P)
+# %% tags=["remove-output"]
+frames = []
+for factor in np.linspace(3 / 8, 13 / 8, P.frames):
+    fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
+    frame = pd.DataFrame(
+        {"factor": factor, "x": x, "pointwise_margin": fit.pointwise_margins}
+    )
+    frames.append(
+        frame.assign(support=fit.support, true_feature=fit.weights[0] * np.abs(x))
+    )
+margins = pd.concat(frames, ignore_index=True)
 show.slider(
     "figure-ridge-margins",
     plots.ridge_margins,
@@ -415,8 +526,8 @@ V poke through. For a harder test we draw random inputs of random size, and ask 
 knows nothing of the theorem, at 0.5, 0.999, 1, 1.001 and 2 times the threshold.
 """
 
-# %% tags=["hide-input"]
-problems = experiments.random_ridge_problems(P)
+# %% tags=["remove-input"]
+problems = claims.random_ridge_problems(P)
 show.claims(*claims.theorem(problems), claims.ridge_support(counts))
 
 # %% [markdown]
@@ -545,9 +656,7 @@ $x_2$, then both correlate with the label and not at all with each other.
 """
 
 # %% tags=["remove-input"]
-show.claims(
-    claims.worked_example(), claims.useful_features(experiments.useful_features(P))
-)
+show.claims(claims.worked_example(), claims.useful_features(P))
 
 # %% [markdown]
 r"""
@@ -568,8 +677,34 @@ $\lambda_T^2 / n \approx m \sqrt{2/\pi} - 1$. There $m$ grows like $\sqrt{2 \log
 $\lambda_T$ like $\sqrt n \, (\log n)^{1/4}$.
 """
 
-# %% tags=["remove-output", "hide-input"]
-growth = experiments.threshold_growth(P)
+# %% tags=["remove-output"]
+sizes = op.doublings(8, 2**14)
+
+
+def thresholds(rng):
+    inputs = {
+        "uniform": rng.uniform(-1, 1, sizes[-1]),
+        "Gaussian": rng.normal(size=sizes[-1]),
+    }
+    for name, x in inputs.items():
+        for n in sizes:
+            yield {
+                "inputs": name,
+                "n": n,
+                "per_point": op.ridge_threshold(x[:n]) ** 2 / n,
+            }
+
+
+theory = pd.DataFrame(
+    {
+        "inputs": name,
+        "n": n,
+        "theory": op.mean_squared_ridge_threshold(n, name.lower()) / n,
+    }
+    for name in ("uniform", "Gaussian")
+    for n in sizes
+)
+growth = op.sweep(thresholds, trials=P.trials, seed=(P.seed, "growth")).merge(theory)
 show.figure("figure-threshold-growth", plots.threshold_growth(growth), growth)
 
 # %% [markdown]

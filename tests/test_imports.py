@@ -11,12 +11,14 @@ import pytest
 PACKAGE = Path(overparam.__file__).parent
 LAYERS = [
     ["errors"],
+    ["version"],
     ["models"],
     ["learners"],
     ["measures"],
+    ["problems"],
     ["studies"],
     ["report", "userdata", "estimators"],
-    ["publish", "chapters"],
+    ["publish", "chapters", "claims"],
     ["cli", "__init__"],
     ["__main__"],
 ]
@@ -36,9 +38,11 @@ def test_no_module_imports_from_above_or_from_a_chapter_it_runs():
     for path in PACKAGE.rglob("*.py"):
         layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for top, *rest in imports(path):
-            if top == "overparam":
+            if top == "overparam" and not rest:
+                assert layer == "claims", path
+            elif top == "overparam":
                 assert HEIGHT[rest[0]] <= HEIGHT[layer], path
-                assert (layer, rest[0]) != ("publish", "chapters"), path
+                assert layer != "publish" or rest[0] not in ("chapters", "claims"), path
             assert top not in DISPLAY or HEIGHT[layer] > HEIGHT["studies"], path
 
 

@@ -1,4 +1,4 @@
-"""Certified hard-margin SVMs, interpolators, and what the book measures on them.
+"""Certified SVMs and interpolators, problems with exact risks, and experiments on both.
 
 The names in ``__all__`` are public. Everything else in the package is internal.
 """
@@ -11,6 +11,7 @@ from overparam.errors import (
     RoundingWarning,
     RunError,
 )
+from overparam.learners.descent import gradient_descent
 from overparam.learners.hard_margin import (
     GramFit,
     HardMarginFit,
@@ -18,8 +19,13 @@ from overparam.learners.hard_margin import (
     hard_margin_svm_gram,
 )
 from overparam.learners.interpolator import InterpolatorFit, min_norm_interpolator, ridge_regression
+from overparam.learners.minimax import minimax_value
 from overparam.learners.multiclass import MulticlassFit, multiclass_svm
-from overparam.learners.ridge import ridge_threshold
+from overparam.learners.ridge import (
+    joining_strengths,
+    mean_squared_ridge_threshold,
+    ridge_threshold,
+)
 from overparam.learners.robust import (
     HingeFit,
     KernelHingeFit,
@@ -29,9 +35,15 @@ from overparam.learners.robust import (
     robust_svm_gram,
     sklearn_C,
 )
-from overparam.measures.agreement import leave_one_out_margins
-from overparam.measures.margins import MarginBound, gradient_weighted_margins, margin_bound
-from overparam.measures.pairing import largest_pairing
+from overparam.measures.agreement import angle_degrees, leave_one_out_margins
+from overparam.measures.attacks import grid_attack, misclassified_troughs
+from overparam.measures.margins import (
+    MarginBound,
+    gradient_weighted_margins,
+    margin_bound,
+    margin_summary,
+)
+from overparam.measures.pairing import cell_imbalance, largest_pairing, robustness_bound
 from overparam.measures.risks import Recovery, recovery, weak_feature_risk
 from overparam.measures.signs import SignPattern, sign_pattern
 from overparam.measures.thresholds import Thresholds, penalty_thresholds
@@ -40,12 +52,29 @@ from overparam.models.ensembles import weak_features
 from overparam.models.expansions import FourierSeries, LegendreSeries
 from overparam.models.features import fourier_features, legendre_features, ridge_features
 from overparam.models.inputs import midpoints, sign
-from overparam.models.uncertainty import Ball, Box, Ellipsoid
+from overparam.models.kernels import Kernel
+from overparam.models.uncertainty import Ball, Box, Ellipsoid, in_aggregated_set
 from overparam.models.weights import Bilevel, polynomial_weights
-from overparam.studies.bilevel import bilevel_risks
-from overparam.studies.proliferation import Estimate, all_support_probability
+from overparam.problems.bases import FourierFeatures, LegendreFeatures
+from overparam.problems.discs import TwoDiscs
+from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.problem import Sample
+from overparam.problems.weak import WeakFeatures
+from overparam.report.comparison import plot_risks
+from overparam.studies.bilevel import approximate_risks, bilevel_risks
+from overparam.studies.compare import compare
+from overparam.studies.grids import doublings
+from overparam.studies.proliferation import (
+    Estimate,
+    all_support_curve,
+    all_support_probability,
+    student_approximation,
+)
+from overparam.studies.sweep import random_stream, sweep
 from overparam.userdata.checking import check
 from overparam.userdata.diagnosis import Diagnosis
+from overparam.version import __version__ as __version__
+from overparam.version import require_version
 
 __all__ = [
     "Ball",
@@ -54,13 +83,17 @@ __all__ = [
     "Diagnosis",
     "Ellipsoid",
     "Estimate",
+    "FourierFeatures",
     "FourierSeries",
+    "GaussianFeatures",
     "GramFit",
     "HardMarginFit",
     "HingeFit",
     "InputError",
     "InterpolatorFit",
+    "Kernel",
     "KernelHingeFit",
+    "LegendreFeatures",
     "LegendreSeries",
     "MarginBound",
     "MulticlassFit",
@@ -70,36 +103,59 @@ __all__ = [
     "Recovery",
     "RoundingWarning",
     "RunError",
+    "Sample",
     "SignPattern",
     "Thresholds",
+    "TwoDiscs",
+    "WeakFeatures",
     "WorstCase",
+    "all_support_curve",
     "all_support_probability",
+    "angle_degrees",
+    "approximate_risks",
     "bilevel_risks",
+    "cell_imbalance",
     "check",
+    "compare",
+    "doublings",
     "fourier_features",
+    "gradient_descent",
     "gradient_weighted_margins",
+    "grid_attack",
     "hard_margin_svm",
     "hard_margin_svm_gram",
+    "in_aggregated_set",
+    "joining_strengths",
     "largest_pairing",
     "leave_one_out_margins",
     "legendre_features",
     "margin_bound",
+    "margin_summary",
+    "mean_squared_ridge_threshold",
     "midpoints",
     "min_norm_interpolator",
+    "minimax_value",
+    "misclassified_troughs",
     "multiclass_svm",
     "penalty_thresholds",
+    "plot_risks",
     "polynomial_weights",
+    "random_stream",
     "recovery",
     "regularized_svm",
     "regularized_svm_gram",
+    "require_version",
     "ridge_features",
     "ridge_regression",
     "ridge_threshold",
     "robust_svm",
     "robust_svm_gram",
+    "robustness_bound",
     "sign",
     "sign_pattern",
     "sklearn_C",
+    "student_approximation",
+    "sweep",
     "weak_feature_risk",
     "weak_features",
     "worst_case",

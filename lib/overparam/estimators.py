@@ -47,7 +47,20 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """A fit with `coefficients` and `intercept`, certified on `K` itself."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit one model for two classes, and otherwise one for each class against the rest."""
+        """Fit one model for two classes, and otherwise one for each class against the rest.
+
+        Parameters
+        ----------
+        X : array of shape (n, d)
+            A row of features for each point.
+        y : array of shape (n,)
+            Labels of any kind.
+
+        Returns
+        -------
+        estimator
+            This one, fitted.
+        """
         self._forget()
         try:
             self._fit(*validate_data(self, X, y, dtype=np.float64))
@@ -110,7 +123,18 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self._weights
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """The scores: of ``classes_[1]`` for two classes, and otherwise a column for each."""
+        """Score new points.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,) or (m, k)
+            The score of ``classes_[1]`` for two classes, and otherwise a column for each.
+        """
         check_is_fitted(self, "classes_")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         features = self._features(rows)
@@ -119,7 +143,18 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class with the highest score."""
+        """Give each new point the class with the highest score.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            Labels from `classes_`.
+        """
         scores = self.decision_function(X)
         return np.asarray(
             self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else 1 * (scores > 0)]
@@ -132,16 +167,22 @@ class HardMarginSVC(_Classifier):
     Parameters
     ----------
     kernel : {"linear", "poly", "rbf"}
+        As for `Kernel`.
     gamma : float, optional
         By default, 1 over the median squared length (poly) or distance (rbf) of the training rows.
-    degree, coef0
+    degree : int
         The polynomial kernel is ``(gamma x . z + coef0) ** degree``.
+    coef0 : float
+        Its constant.
     fit_intercept : bool
-        True by default, as elsewhere in scikit-learn. The thesis's SVM has none.
+        True by default, as elsewhere in scikit-learn. The thesis's learners have none.
 
     Attributes
     ----------
-    classes_, intercept_ : ndarray
+    classes_ : ndarray
+        The labels, in sorted order.
+    intercept_ : ndarray
+        Each model's constant term.
     support_ : ndarray
         The indices of the rows that are support vectors of some model.
     class_support_ : list of ndarray
@@ -168,11 +209,27 @@ class HardMarginSVC(_Classifier):
 
 
 class MinNormClassifier(_Classifier):
-    """Minimum-norm least squares on the labels -1 and +1, with `HardMarginSVC`'s parameters.
+    """Minimum-norm least squares on the labels -1 and +1.
+
+    Parameters
+    ----------
+    kernel : {"linear", "poly", "rbf"}
+        As for `Kernel`.
+    gamma : float, optional
+        By default, 1 over the median squared length (poly) or distance (rbf) of the training rows.
+    degree : int
+        The polynomial kernel is ``(gamma x . z + coef0) ** degree``.
+    coef0 : float
+        Its constant.
+    fit_intercept : bool
+        True by default, as elsewhere in scikit-learn. The thesis's learners have none.
 
     Attributes
     ----------
-    classes_, intercept_ : ndarray
+    classes_ : ndarray
+        The labels, in sorted order.
+    intercept_ : ndarray
+        Each model's constant term.
     interpolates_ : bool
         Whether every label is met exactly. If rounding is the reason why not, `fit` warns.
     rank_ : int
@@ -201,7 +258,7 @@ class MinNormClassifier(_Classifier):
 
 
 class RobustSVC(_Classifier):
-    """The SVM that is robust to a ball of disturbances. It also takes `HardMarginSVC`'s parameters.
+    """The SVM that is robust to a ball of disturbances.
 
     Parameters
     ----------
@@ -211,16 +268,31 @@ class RobustSVC(_Classifier):
         The norm of a disturbance. With a kernel it must be 2.
     budget : {"shared", "each"}
         Whether the points share the budget, or each has all of it.
+    kernel : {"linear", "poly", "rbf"}
+        As for `Kernel`.
+    gamma : float, optional
+        By default, 1 over the median squared length (poly) or distance (rbf) of the training rows.
+    degree : int
+        The polynomial kernel is ``(gamma x . z + coef0) ** degree``.
+    coef0 : float
+        Its constant.
+    fit_intercept : bool
+        True by default, as elsewhere in scikit-learn. The thesis's learners have none.
 
     Attributes
     ----------
-    classes_, intercept_ : ndarray
+    classes_ : ndarray
+        The labels, in sorted order.
+    intercept_ : ndarray
+        Each model's constant term.
     objective_ : ndarray
         Each model's worst-case summed hinge loss.
     gap_ : ndarray
         Each model's relative duality gap.
-    support_, class_support_
-        As in `HardMarginSVC`: the rows on the margin, or on the wrong side of it.
+    support_ : ndarray
+        The indices of the rows on the margin of some model, or on the wrong side of it.
+    class_support_ : list of ndarray
+        The same for each model.
 
     Examples
     --------

@@ -62,7 +62,7 @@ def test_examples_run(page, tmp_path):
 
 
 def test_the_other_commands_are_ones_that_ci_runs():
-    in_ci = (ROOT / ".ci" / "run").read_text() + Path(__file__).with_name("conftest.py").read_text()
+    in_ci = (ROOT / ".ci" / "run").read_text() + (ROOT / "tests/conftest.py").read_text()
     lines = [
         line for page in PAGES for _, code in blocks(page, "shell") for line in code.splitlines()
     ]

@@ -1,8 +1,10 @@
 """What nbval would let pass: notebooks that are stale, unexecuted or exempted."""
 
+import inspect
 import re
 
 import nbformat
+import overparam
 import pytest
 from overparam.chapters import parameters_model
 from overparam.publish.baselines import read_baselines
@@ -47,3 +49,16 @@ def test_the_parameters_cell_matches_its_model(chapter):
     assert list(defaults) == list(model.model_fields)
     assert all(default.comment for default in defaults.values())
     assert model.quick.keys() <= defaults.keys()
+
+
+def test_the_notebook_names_this_release(chapter):
+    release = overparam.__version__.rpartition(".")[0]
+    assert f'op.require_version("{release}")' in SOURCES.path(chapter, ".py").read_text("utf-8")
+
+
+def test_experiments_use_public_names_and_the_module_is_thin(chapter):
+    source = SOURCES.path(chapter, ".py").read_text(encoding="utf-8")
+    assert set(re.findall(r"\bop\.(\w+)", source)) <= set(overparam.__all__)
+    imported = set(re.findall(r"from overparam\.(\w+)", source))
+    assert imported <= {"chapters", "claims", "report", "estimators"}
+    assert len(inspect.getsourcelines(inspect.getmodule(parameters_model(chapter)))[0]) <= 300

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from overparam.learners.descent import descend
+from overparam import gradient_descent
 
 X = np.random.default_rng(0).standard_normal((8, 20))
 Y = np.sign(X[:, 0])
@@ -18,4 +18,4 @@ def test_matches_descent_on_the_weights(loss, gradient, step):
     weights = np.zeros(20)
     for _ in range(25):
         weights -= step / np.linalg.norm(X, 2) ** 2 * gradient(weights)
-    assert_allclose(descend(X, Y, loss, [3, 25])[-1], weights)
+    assert_allclose(gradient_descent(X, Y, loss, [3, 25])[-1], weights)

@@ -2,7 +2,6 @@ import numpy as np
 import overparam as op
 import pytest
 from numpy.testing import assert_allclose
-from overparam.learners.interpolator import exact_interpolator
 from sklearn.linear_model import Ridge
 
 
@@ -37,11 +36,6 @@ def test_a_cholesky_factor_that_exists_but_misleads_is_not_trusted():
     x = op.midpoints(32)
     X = op.fourier_features(x, 65, frequency=1)
     assert_allclose(X @ op.min_norm_interpolator(X, op.sign(x)).weights, op.sign(x), atol=1e-6)
-
-
-def test_experiments_refuse_a_fit_that_does_not_interpolate():
-    with pytest.raises(op.InputError, match="cannot interpolate"):
-        exact_interpolator(np.ones((2, 1)), np.array([1.0, -1.0]))
 
 
 def test_rounding_left_by_centring_is_not_fitted():

@@ -40,7 +40,9 @@ def test_known_values_at_any_scale_and_offset(norm, dual, scale):
 
 def test_ellipsoid_values_lie_between_the_polygons():
     for c, value in zip(BUDGETS, [4.0175865, 4.6066016, 5.3910700, 6.2059857], strict=True):
-        lower, upper = minimax.between_polygons(A, Y, c * AXES, 32)
+        angles = 2 * np.pi * np.arange(32) / 32
+        inside = minimax.shared_vertices(c * np.c_[np.cos(angles), np.sin(angles)] @ AXES.T, 8)
+        lower, upper = (op.minimax_value(A, Y, inside / k) for k in (1, np.cos(np.pi / 32)))
         assert lower - 1e-7 <= op.robust_svm(A, Y, op.Ellipsoid(c, AXES)).objective <= upper + 1e-7
         assert op.robust_svm(A, Y, op.Ellipsoid(c, AXES)).objective == close(value)
         assert upper - lower < 0.02

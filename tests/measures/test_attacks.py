@@ -1,8 +1,8 @@
 import numpy as np
 import overparam as op
 import pytest
+from interpolants import interpolant
 from overparam.measures.attacks import grid_attack, misclassified_troughs
-from overparam.studies.interpolants import interpolant
 
 X = op.midpoints(32)
 

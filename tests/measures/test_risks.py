@@ -1,8 +1,6 @@
 import numpy as np
 import overparam as op
 import pytest
-from overparam.measures.risks import two_disc_risks
-from overparam.models.ensembles import two_discs
 
 POINTS = 200_000
 NOISE = 4 * 0.5 / np.sqrt(POINTS)  # four standard errors of a frequency, at most
@@ -44,15 +42,3 @@ def test_the_uniform_signal_by_quadrature(ratio, risk):
 def test_the_zero_model_scores_the_null_risks():
     found = op.recovery([0, 0])
     assert (found.regression_risk, found.gaussian_classification_risk) == (1, 0.5)
-
-
-@pytest.mark.parametrize(("w0", "w1", "b"), [(1, 0, 0), (2, -1, 0.4), (-0.3, 0.1, 2), (0, 0, 0.5)])
-def test_two_discs_against_sampling(w0, w1, b):
-    X, y = two_discs(np.random.default_rng(0), 400_000, 0.8)
-    margins = y * (X @ [w0, w1] + b)
-    for exact, samples in zip(
-        two_disc_risks(np.array([w0, w1]), b, 0.8),
-        (margins < 0, np.maximum(0, 1 - margins)),
-        strict=True,
-    ):
-        assert abs(exact - samples.mean()) < 4 * samples.std() / np.sqrt(len(y))

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from interpolants import interpolant
 from numpy.polynomial import chebyshev
 from numpy.testing import assert_allclose
 from overparam import (
     FourierSeries,
     InputError,
+    LegendreFeatures,
     LegendreSeries,
     SignPattern,
     midpoints,
@@ -12,7 +14,6 @@ from overparam import (
     sign,
     sign_pattern,
 )
-from overparam.studies.interpolants import TARGET, interpolant
 from scipy import special
 
 ROOT2 = np.sqrt(2)
@@ -108,7 +109,7 @@ def test_close_roots_and_a_triple_root_are_found():
 
 def test_contamination_alone_does_not_fix_the_risks():
     low, high = (np.eye(1, 1003, 1)[0] + 0.5 * np.eye(1, 1003, 2 * k - 1)[0] for k in (3, 501))
-    assert recovery(low, TARGET) == recovery(high, TARGET)
+    assert recovery(low, 1) == recovery(high, 1)
     assert risks(FourierSeries(low)) == pytest.approx((0, 0.05))
     assert risks(FourierSeries(high)) == pytest.approx((0.103329, 13 / 30), abs=1e-6)
 
@@ -126,14 +127,14 @@ def test_contamination_alone_does_not_fix_the_risks():
     ],
 )
 def test_figure_4_1(m, clean, attacked, roots, survival, contamination, binary, real):
-    f, g = (interpolant(midpoints(32), 2000, m, learner=name) for name in ("binary", "real"))
-    found = recovery(f.coefficients, TARGET)
+    f, g = (interpolant(midpoints(32), 2000, m, real=real) for real in (False, True))
+    found = recovery(f.coefficients, 1)
     assert len(sign_pattern(f).roots) == roots
     assert_allclose(risks(f), (clean, attacked), atol=1e-9)
     assert_allclose(
         [*vars(found).values(), found.regression_risk], [survival, contamination, binary], atol=1e-9
     )
-    assert recovery(g.coefficients, TARGET).regression_risk == pytest.approx(real, abs=1e-9)
+    assert recovery(g.coefficients, 1).regression_risk == pytest.approx(real, abs=1e-9)
 
 
 def test_the_interpolant_matches_its_closed_form_by_aliasing():
@@ -151,7 +152,7 @@ def test_other_reference_models():
     x = midpoints(32)
     defended = interpolant(np.concatenate([x, x - 0.0015, x + 0.0015]), 2000, 0.2)
     assert risks(defended) == pytest.approx((0.002627243, 0.1076121824), abs=1e-9)
-    legendre = interpolant(x, 2000, 0.2, basis="Legendre")
+    legendre = interpolant(x, 2000, 0.2, basis=LegendreFeatures)
     assert risks(legendre) == pytest.approx((0.06338755, 1), abs=1e-9)
     assert len(sign_pattern(legendre).roots) == 525
     assert risks(interpolant(x, 20_000, 0.2))[0] == pytest.approx(0.0160843934, abs=1e-9)

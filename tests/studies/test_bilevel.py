@@ -4,7 +4,7 @@ import numpy as np
 import overparam as op
 import pandas as pd
 import pytest
-from overparam.models import ensembles
+from overparam.problems import reduced
 from overparam.studies.bilevel import approximate_risks, risks_of
 from scipy import stats
 
@@ -50,16 +50,15 @@ def test_the_samplers_agree_with_explicit_features_in_distribution(explicit, lea
 
 @ROUTES
 def test_wrong_degrees_of_freedom_would_be_caught(explicit, learners, monkeypatch):
-    right = ensembles.wishart
-    monkeypatch.setattr(ensembles, "wishart", lambda rng, size, dof: right(rng, size, dof + 3))
+    right = reduced.wishart_factor
+    monkeypatch.setattr(reduced, "wishart_factor", lambda rng, size, dof: right(rng, size, dof + 3))
     assert smallest_p_value(explicit, learners) < 1e-6
 
 
 def test_the_gram_route_is_exact_on_a_given_draw():
     Z = np.random.default_rng(1).standard_normal((SMALL.n, SMALL.d))
-    head, tail = Z[:, : SMALL.s], Z[:, SMALL.s :]
-    draw = ensembles.BilevelDraw(head, op.sign(Z[:, 0]), head @ head.T, tail @ tail.T)
-    ours = pd.DataFrame(risks_of(draw, SMALL, ["real", "binary", "svm"]))
+    draw = op.Sample(Z, op.sign(Z[:, 0]), Z[:, 0])
+    ours = pd.DataFrame(risks_of(draw, [SMALL], ["real", "binary", "svm"]))
     pd.testing.assert_frame_equal(ours[MEASURES], pd.DataFrame(by_features(Z, SMALL))[MEASURES])
 
 

@@ -5,9 +5,10 @@ import signal
 import socket
 
 import distributed
+import overparam as op
 import pandas as pd
 import pytest
-from overparam.studies.sweep import sweep
+from overparam import sweep
 from overparam.studies.workers import SCHEDULER_VARIABLE
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
@@ -29,12 +30,22 @@ def test_a_worker_killed_in_mid_run_changes_nothing(address, monkeypatch, tmp_pa
             os.kill(os.getpid(), signal.SIGKILL)
         return [{"value": value, "process": os.getpid()}]
 
-    serial = sweep(trial, name="test", trials=200, seed=0)
+    serial = sweep(trial, trials=200, seed=0)
     monkeypatch.setenv(SCHEDULER_VARIABLE, address)
-    spread = sweep(trial, name="test", trials=200, seed=0)
+    spread = sweep(trial, trials=200, seed=0)
     assert marker.exists()
     assert here not in set(spread["process"])
     pd.testing.assert_series_equal(spread["value"], serial["value"], check_exact=True)
+
+
+def test_compare_sends_a_learner_that_no_worker_could_import(address, monkeypatch):
+    notebook = {"__name__": "__main__", "op": op, "penalty": 3.0}
+    exec("def ridge(s): return op.ridge_regression(s.X, s.y, penalty)", notebook)
+    arguments = {"discs": op.TwoDiscs(1)}, {"ridge": notebook["ridge"]}
+    serial = op.compare(*arguments, n=[5, 9], trials=4, seed=0)
+    monkeypatch.setenv(SCHEDULER_VARIABLE, address)
+    spread = op.compare(*arguments, n=[5, 9], trials=4, seed=0)
+    pd.testing.assert_frame_equal(spread, serial, check_exact=True)
 
 
 @pytest.mark.chapters

@@ -191,6 +191,7 @@ def test_not_separable_is_an_answer(command, saved):
     )
 
 
+@pytest.mark.chapters
 def test_the_chapter_runs_on_a_readers_file(command, saved, tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), columns=list("abcd"))
     saved(

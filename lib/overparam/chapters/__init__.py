@@ -1,8 +1,4 @@
-"""One package for each notebook: its `Parameters`, `experiments`, `plots` and `claims`.
-
-A package's top level holds only the parameters, so that the command can refuse a bad value
-without loading a plotting library.
-"""
+"""One thin module for each notebook: its `Parameters`, and the plots of its results."""
 
 import importlib
 

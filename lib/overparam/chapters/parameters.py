@@ -1,6 +1,7 @@
 """What all chapters' parameters share: conversion from text, checks, and plain error messages."""
 
-import ast
+import inspect
+import itertools
 import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
@@ -15,8 +16,6 @@ from overparam.models.memory import require_memory
 Seed = Annotated[int, Field(ge=0)]
 Trials = Annotated[int, Field(ge=2)]  # a standard error needs two
 Frames = Annotated[int, Field(ge=2, le=50)]
-
-FLOATS_A_ROW = 100  # what one row of results costs while a sweep gathers and plots it
 
 _NOUNS = {"integer": "whole number", "number": "number", "string": "text"}
 _LIMITS = {
@@ -36,6 +35,7 @@ class ChapterParameters(BaseModel):
     )
 
     quick: ClassVar[Mapping[str, object]]
+    swept: ClassVar[tuple[str, ...]] = ()  # lists that a notebook walks in order, once each
 
     def floats_needed(self) -> int:
         """An estimate of the most floats that the chapter holds at once."""
@@ -57,13 +57,16 @@ class ChapterParameters(BaseModel):
 
     @classmethod
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
-        """Check a notebook's variables, and any misspelt ones that papermill has just injected."""
-        names = list(cls.model_fields)
-        previous_cell = namespace.get("_i", "")
-        if previous_cell.startswith("# Parameters\n"):
-            assignments = [s for s in ast.parse(previous_cell).body if isinstance(s, ast.Assign)]
-            names += [ast.unparse(assignment.targets[0]) for assignment in assignments]
-        return cls.checked({name: namespace[name] for name in names if name in namespace})
+        """Check a notebook's parameters, and any misspelt ones that papermill assigned after them.
+
+        A namespace keeps its order, so those lie between the last parameter and the first import.
+        """
+        names = list(namespace)
+        last = max((names.index(name) for name in cls.model_fields if name in names), default=0)
+        after = itertools.takewhile(lambda name: _is_data(namespace[name]), names[last + 1 :])
+        given = [*cls.model_fields, *(name for name in after if not name.startswith("_"))]
+        checked = cls.checked({name: namespace[name] for name in given if name in namespace})
+        return checked.model_copy(update={k: sorted(set(getattr(checked, k))) for k in cls.swept})
 
     @classmethod
     def takes(cls, name: str) -> str:
@@ -96,6 +99,10 @@ class ChapterParameters(BaseModel):
         if annotation is not bool and any(isinstance(item, bool) for item in items):
             raise ValueError("true and false are not numbers")
         return value
+
+
+def _is_data(value: object) -> bool:
+    return not (inspect.ismodule(value) or callable(value))
 
 
 def _describe(schema: Mapping[str, Any], plural: bool = False) -> str:

@@ -4,26 +4,65 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
-from overparam.models.arrays import Array
+from overparam.errors import InputError
+from overparam.models.arrays import Array, as_choice, as_count, as_labels, as_list, as_matrix
+from overparam.models.memory import require_memory
 
 Loss = Literal["squared", "logistic", "normalised logistic"]
-LOSSES: tuple[Loss, ...] = get_args(Loss)
 
 
-def descend(X: Array, y: Array, loss: Loss, steps: Sequence[int]) -> Array:
-    """The weights after each of the increasing numbers of `steps`, one row for each.
+def gradient_descent(X: ArrayLike, y: ArrayLike, loss: Loss, steps: Sequence[int]) -> Array:
+    """Run gradient descent from zero weights on a summed loss.
 
-    With L the largest eigenvalue of ``X X^T``, the summed squared loss (halved) takes steps of
-    1 / L and the summed logistic loss steps of 4 / L: the inverse curvature of each. The
-    normalised form rescales the logistic gradient's sample weights to sum to 1, and steps n / L.
+    With L the largest eigenvalue of ``X @ X.T``, half the squared loss takes steps of 1 / L and the
+    logistic loss steps of 4 / L: the inverse curvature of each. The normalised form rescales the
+    logistic gradient so that its weights on the points sum to 1, and takes steps of n / L.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    loss : {"squared", "logistic", "normalised logistic"}
+        The first leads to the interpolator, and the others turn towards the hard-margin SVM.
+    steps : list of int
+        The increasing numbers of steps after which the weights are wanted.
+
+    Returns
+    -------
+    ndarray of shape (len(steps), d)
+        A row of weights for each.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Soudry, Hoffer, Nacson, Gunasekar and Srebro, "The implicit bias of gradient descent on
+    separable data", 2018, cited through Narang's thesis.
+
+    Examples
+    --------
+    >>> gradient_descent([[1, 0], [0, 2]], [1, -1], "squared", [1, 200]).round(6).tolist()
+    [[0.25, -0.5], [1.0, -0.5]]
     """
+    X, loss = as_matrix(X), as_choice(loss, name="loss", choices=get_args(Loss))
+    y = as_labels(y, size=len(X))
+    counts = np.diff([as_count(t, name="steps") for t in as_list(steps, name="steps")], prepend=0)
+    if counts.min() < 0:
+        raise InputError("steps must be in increasing order.")
+    require_memory(3 * len(X) ** 2, f"Descent on {len(X):,} points")
     # The iterates stay in the span of the rows, so one coefficient a row is enough.
     G = np.outer(y, y) * (X @ X.T)
-    rate = 1 / np.linalg.eigvalsh(G)[-1]
+    rate = 1 / (np.linalg.eigvalsh(G)[-1] or 1)
     dual, path = np.zeros(len(y)), []
-    for count in np.diff(steps, prepend=0):
+    for count in counts:
         for _ in range(count):
             margins = G @ dual
             if loss == "squared":

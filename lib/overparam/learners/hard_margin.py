@@ -66,7 +66,18 @@ class GramFit(ReadOnly):
     coefficients: Array = field(default_factory=lambda: np.empty(0), kw_only=True)
 
     def scores(self, K: ArrayLike, /) -> Array:
-        """Evaluate ``f``; `K` has a row for each new point and a column for each training point."""
+        """Evaluate the classifier at new points.
+
+        Parameters
+        ----------
+        K : array of shape (m, n)
+            The kernel between each new point and each training point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The scores, whose signs are the predicted labels.
+        """
         return linear_scores(K, self.coefficients, self.intercept, "K")
 
 
@@ -83,7 +94,18 @@ class HardMarginFit(GramFit):
     weights: Array
 
     def scores(self, X: ArrayLike) -> Array:
-        """Evaluate ``f`` at each row of `X`."""
+        """Evaluate the classifier at new points.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The scores, whose signs are the predicted labels.
+        """
         return linear_scores(X, self.weights, self.intercept, "X")
 
 
@@ -144,8 +166,10 @@ def hard_margin_svm_gram(K: ArrayLike, y: ArrayLike, *, intercept: bool = False)
     ----------
     K : array of shape (n, n)
         Symmetric and positive semidefinite. It may be singular.
-    y, intercept
-        As for `hard_margin_svm`.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    intercept : bool
+        Whether the classifier has one.
 
     Returns
     -------

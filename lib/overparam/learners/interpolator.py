@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overparam.errors import InputError, NotCertifiedError, RoundingWarning
+from overparam.errors import NotCertifiedError, RoundingWarning
 from overparam.learners.fits import ReadOnly, linear_scores
 from overparam.learners.least_squares import INTERPOLATES, STATIONARY, optimality, shortest_solution
 from overparam.models.arrays import Array, as_matrix, as_number, as_targets
@@ -46,7 +46,18 @@ class InterpolatorFit(ReadOnly):
         return self.residual <= INTERPOLATES
 
     def scores(self, X: ArrayLike) -> Array:
-        """Evaluate ``f`` at each row of `X`."""
+        """Evaluate the model at new points.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,), or (m, k) for k columns of targets
+            The predicted values.
+        """
         return linear_scores(X, self.weights, self.intercept, "X")
 
 
@@ -105,10 +116,14 @@ def ridge_regression(
 
     Parameters
     ----------
-    X, targets, intercept
-        As for `min_norm_interpolator`.
+    X : array of shape (n, d)
+        A row of features for each point.
+    targets : array of shape (n,) or (n, k)
+        Real values or labels. Each column is fitted on its own.
     penalty : float
         At least 0. It is scikit-learn's `alpha`, and at 0 the fit is the interpolator's.
+    intercept : bool
+        Whether ``b`` is free, and left out of the penalty. By default it is 0.
 
     Returns
     -------
@@ -173,18 +188,6 @@ def cut_short(fit: InterpolatorFit) -> str | None:
         f"any smaller ones, so the normal equations hold only to {fit.optimality:.0e}. If you can, "
         "centre the columns and bring them to one scale."
     )
-
-
-def exact_interpolator(X: Array, targets: Array) -> Array:
-    """The interpolator's weights, for experiments that mean nothing unless it interpolates."""
-    fit = least_squares(X, targets)
-    if not fit.interpolates:
-        raise InputError(
-            f"{X.shape[1]} features cannot interpolate these {len(X)} points in double precision "
-            f"(least squares misses a target by {fit.residual:.1e}). Use more features, or "
-            "weights that decay more slowly."
-        )
-    return fit.weights
 
 
 def _solve(X: Array, targets: Array, penalty: float) -> tuple[Array, int]:

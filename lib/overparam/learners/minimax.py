@@ -8,11 +8,13 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from overparam.errors import NotCertifiedError
+from overparam.errors import InputError, NotCertifiedError
 from overparam.learners.conic import solve
 from overparam.learners.hinge import Line
-from overparam.models.arrays import Array
+from overparam.models.arrays import Array, as_array, as_labels, as_matrix
+from overparam.models.memory import require_memory
 
 _GAP = 1e-5
 _ROUNDS = 200
@@ -29,8 +31,50 @@ def disturbed_losses(X: Array, y: Array, line: Line, disturbances: Array) -> Arr
     return losses
 
 
+def minimax_value(X: ArrayLike, y: ArrayLike, disturbances: ArrayLike) -> float:
+    """Minimise the worst summed hinge loss over a list of disturbances, as one linear program.
+
+    No norm of the weights appears in it, so it can test `robust_svm`. It has an intercept, and
+    suits only small problems.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    disturbances : array of shape (k, n, d)
+        The adversary may replace `X` by ``X - disturbances[j]`` for any one j.
+
+    Returns
+    -------
+    float
+        The least worst-case loss of any linear classifier.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or wrong labels.
+    NotCertifiedError
+        If the solver reports no optimum.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008.
+
+    Examples
+    --------
+    >>> round(minimax_value([[1], [-1]], [1, -1], [[[1.5], [0]], [[0], [-1.5]]]), 6)
+    1.5
+    """
+    X, stack = as_matrix(X), as_array(disturbances, name="disturbances", ndim=3)
+    if stack.shape[1:] != X.shape:
+        raise InputError(f"Each disturbance must have the shape {X.shape}, not {stack.shape[1:]}.")
+    require_memory(40 * stack.size, f"A linear program for {len(stack):,} disturbances")
+    return over_list(X, as_labels(y, size=len(X)), stack)[0]
+
+
 def over_list(X: Array, y: Array, disturbances: Array) -> tuple[float, Line]:
-    """The min-max value against a finite stack of disturbances: one linear program."""
     import cvxpy as cp
 
     weights, intercept = cp.Variable(X.shape[1]), cp.Variable()
@@ -48,13 +92,6 @@ def shared_vertices(corners: Array, n: int) -> Array:
 
 def box_vertices(corners: Array, n: int) -> Array:
     return np.array(list(itertools.product(corners, repeat=n)))
-
-
-def between_polygons(X: Array, y: Array, axes: Array, sides: int) -> Bracket:
-    """For the ellipse ``axes @ unit disc``, from a polygon inside it and one around it."""
-    angles = 2 * np.pi * np.arange(sides) / sides
-    inside = shared_vertices(np.column_stack([np.cos(angles), np.sin(angles)]) @ axes.T, len(y))
-    return Bracket(over_list(X, y, inside)[0], over_list(X, y, inside / np.cos(np.pi / sides))[0])
 
 
 def by_cutting_planes(X: Array, y: Array, budget: float) -> Bracket:

@@ -47,11 +47,33 @@ class MulticlassFit(ReadOnly):
     residual: float
 
     def scores(self, X: ArrayLike) -> Array:
-        """Evaluate every class's score at each row of `X`."""
+        """Evaluate every class's score at new points.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m, k)
+            A column for each of `classes`.
+        """
         return linear_scores(X, self.weights, 0.0, "X")
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Give each row of `X` the class with the highest score."""
+        """Give each new point the class with the highest score.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            Labels from `classes`.
+        """
         return np.asarray(self.classes[self.scores(X).argmax(axis=1)])
 
 

@@ -2,15 +2,36 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from overparam.models.arrays import Array, as_number, as_vector
+from overparam.models.arrays import Array, as_choice, as_count, as_number, as_vector
 from overparam.models.inputs import sign
 
 
 def ridge_threshold(x: ArrayLike) -> float:
-    """The least ridge strength at which every point is a support vector (Theorem 2, corrected).
+    """Compute the least strength at which all points of `ridge_features` are support vectors.
 
-    It is the square root of ``sum_i |x_i| (max_j |x_j| - |x_i|)``.
+    It is the square root of ``sum_i |x_i| (max_j |x_j| - |x_i|)``, for the labels ``sign(x)``.
+
+    Parameters
+    ----------
+    x : array of shape (n,)
+        The inputs.
+
+    Returns
+    -------
+    float
+        The threshold.
+
+    Raises
+    ------
+    InputError
+        For NaN or a wrong shape.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Theorem 2, whose last absolute value
+    our copy lacks.
 
     Examples
     --------
@@ -21,7 +42,30 @@ def ridge_threshold(x: ArrayLike) -> float:
 
 
 def joining_strengths(x: ArrayLike) -> Array:
-    """Entry k: the strength from which the k + 1 points nearest to 0 are support vectors."""
+    """Compute the strength at which each point of `ridge_features` becomes a support vector.
+
+    For the point with ``|x| = a`` it is the square root of ``sum_i |x_i| max(0, a - |x_i|)``.
+
+    Parameters
+    ----------
+    x : array of shape (n,)
+        The inputs.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The strengths in increasing order, which is that of ``|x|``.
+
+    Raises
+    ------
+    InputError
+        For NaN or a wrong shape.
+
+    Examples
+    --------
+    >>> (joining_strengths([1, 2, 4]) ** 2).round(9).tolist()
+    [0.0, 1.0, 7.0]
+    """
     size = np.sort(np.abs(as_vector(x, name="x")))
     scale = 2.0 ** np.frexp(size[-1])[1]  # a power of two, so that scaling rounds nothing
     size = size / scale
@@ -29,6 +73,43 @@ def joining_strengths(x: ArrayLike) -> Array:
     increments = np.diff(size) * np.cumsum(size)[:-1]
     strengths: Array = scale * np.sqrt(np.cumsum(np.append(0, increments)))
     return strengths
+
+
+def mean_squared_ridge_threshold(n: int, inputs: str = "uniform") -> float:
+    """Compute the expected square of `ridge_threshold` for `n` random inputs.
+
+    For uniform inputs it is exactly ``n (n - 1) / (6 (n + 2))``. For Gaussian ones it is about ``n
+    (m sqrt(2 / pi) - 1)`` at large n, where m is the expected largest absolute input.
+
+    Parameters
+    ----------
+    n : int
+        The number of inputs.
+    inputs : {"uniform", "gaussian"}
+        They are uniform on [-1, 1], or standard normal.
+
+    Returns
+    -------
+    float
+        The expected value, or its approximation.
+
+    Raises
+    ------
+    InputError
+        For an argument outside its range.
+
+    Examples
+    --------
+    >>> mean_squared_ridge_threshold(4) * 3
+    1.0
+    """
+    n = as_count(n, name="n")
+    if as_choice(inputs, name="inputs", choices=("uniform", "gaussian")) == "uniform":
+        return n * (n - 1) / (6 * (n + 2))
+    from scipy import integrate
+
+    largest = integrate.quad(lambda t: 1 - special.erf(t / np.sqrt(2)) ** n, 0, 12)[0]
+    return float(n * (np.sqrt(2 / np.pi) * largest - 1))
 
 
 def ridge_solution(x: ArrayLike, strength: float) -> Array:

@@ -67,7 +67,18 @@ class HingeFit(_Certified):
         return float(linalg.norm(self.weights))
 
     def scores(self, X: ArrayLike) -> Array:
-        """Evaluate ``f`` at each row of `X`."""
+        """Evaluate the classifier at new points.
+
+        Parameters
+        ----------
+        X : array of shape (m, d)
+            A row of features for each new point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The scores, whose signs are the predicted labels.
+        """
         return linear_scores(X, self.weights, self.intercept, "X")
 
 
@@ -95,7 +106,18 @@ class KernelHingeFit(_Certified):
     norm: float
 
     def scores(self, K: ArrayLike) -> Array:
-        """Evaluate ``f``; `K` has a row for each new point and a column for each training point."""
+        """Evaluate the classifier at new points.
+
+        Parameters
+        ----------
+        K : array of shape (m, n)
+            The kernel between each new point and each training point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The scores, whose signs are the predicted labels.
+        """
         return linear_scores(K, self.coefficients, self.intercept, "K")
 
 
@@ -194,8 +216,12 @@ def regularized_svm_gram(
     ----------
     K : array of shape (n, n)
         Symmetric and positive semidefinite. It may be singular.
-    y, c, intercept
-        As for `regularized_svm`.
+    y : array of shape (n,)
+        Labels in {-1, +1}, with both present.
+    c : float
+        The penalty on the norm, at least 0.
+    intercept : bool
+        Whether the classifier has one.
 
     Returns
     -------
@@ -230,13 +256,22 @@ def robust_svm_gram(
     ----------
     K : array of shape (n, n)
         Symmetric and positive semidefinite. It may be singular.
-    y, uncertainty, intercept
-        As for `robust_svm`, with a `Ball` of ``norm=2`` or a `Box` of one.
+    y : array of shape (n,)
+        Labels in {-1, +1}, with both present.
+    uncertainty : Ball or Box
+        A `Ball` of ``norm=2``, or a `Box` of one.
+    intercept : bool
+        Whether the classifier has one.
 
     Returns
     -------
     KernelHingeFit
-        As from `regularized_svm_gram`, which also raises and warns alike.
+        As from `regularized_svm_gram`, which warns alike.
+
+    Raises
+    ------
+    NotCertifiedError, InputError
+        As for `regularized_svm`.
 
     Examples
     --------
@@ -262,7 +297,12 @@ def sklearn_C(fit: HingeFit | KernelHingeFit, c: float) -> float:
     Returns
     -------
     float
-        ``|w| / c``. No positive `C` gives zero weights; for those it is 0.
+        It is ``|w| / c``. No positive `C` gives zero weights; for those it is 0.
+
+    Raises
+    ------
+    InputError
+        Unless `c` is positive.
 
     Examples
     --------

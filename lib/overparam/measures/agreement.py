@@ -5,17 +5,17 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_gram, as_labels
+from overparam.models.arrays import Array, as_gram, as_labels, as_vector
 from overparam.models.factors import cholesky, cholesky_solve
 
 _SMALLEST_RCOND = 1e-12
 
 
 def leave_one_out_margins(K: ArrayLike, y: ArrayLike) -> Array:
-    """Each point's margin under the interpolator of all the other points.
+    """Compute each point's margin under the interpolator of all the other points.
 
-    The SVM equals the interpolator exactly when none of these exceeds 1. One factorisation gives
-    all n of them.
+    It is ``1 - y_i (K^-1 y)_i / (K^-1)_ii``, so one factorisation gives all n. The SVM equals the
+    interpolator exactly when none of them exceeds 1.
 
     Parameters
     ----------
@@ -23,6 +23,16 @@ def leave_one_out_margins(K: ArrayLike, y: ArrayLike) -> Array:
         An invertible Gram matrix.
     y : array of shape (n,)
         Labels in {-1, +1}.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The margins.
+
+    Raises
+    ------
+    InputError
+        If `K` is singular or nearly so.
 
     Examples
     --------
@@ -43,8 +53,33 @@ def leave_one_out_margins(K: ArrayLike, y: ArrayLike) -> Array:
     return margins
 
 
-def angle_degrees(u: Array, v: Array) -> float:
-    """The angle between two non-zero vectors, accurate near 0 where the arccosine is not."""
+def angle_degrees(u: ArrayLike, v: ArrayLike) -> float:
+    """Compute the angle between two vectors, accurately near 0 where the arccosine is not.
+
+    Parameters
+    ----------
+    u, v : array of shape (d,)
+        The vectors, such as the weights of two classifiers.
+
+    Returns
+    -------
+    float
+        The angle in degrees.
+
+    Raises
+    ------
+    InputError
+        For NaN, unequal lengths or a vector of zeros.
+
+    Examples
+    --------
+    >>> round(angle_degrees([1, 0], [2, 2]), 9)
+    45.0
+    """
+    u = as_vector(u, name="u")
+    v = as_vector(v, name="v", size=len(u))
+    if not (u.any() and v.any()):
+        raise InputError("A vector of zeros has no direction.")
     u, v = u / np.linalg.norm(u), v / np.linalg.norm(v)
     return float(np.degrees(2 * np.arctan2(np.linalg.norm(u - v), np.linalg.norm(u + v))))
 

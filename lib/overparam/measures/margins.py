@@ -8,19 +8,21 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from overparam.errors import InputError
-from overparam.learners.conic import solve
-from overparam.models.arrays import Array, as_labels, as_matrix, as_number, as_vector
-from overparam.models.expansions import Expansion
+from overparam.measures.signs import sign_pattern
+from overparam.models.arrays import Array, as_labels, as_matrix, as_number, as_vector, count
+from overparam.models.expansions import Expansion, FourierSeries
+from overparam.models.inputs import sign
 
 
 @dataclass(frozen=True)
 class MarginBound:
-    """The three terms of Equation 3.1, whose `total` bounds the classification risk.
+    """The three terms whose `total` bounds the classification risk, from `margin_bound`.
 
     Attributes
     ----------
     ramp : float
-        The mean ramp loss on the training points.
+        The mean over the training points of a loss that falls from 1 to 0 between the margins 0
+        and ``gamma``.
     complexity : float
         ``4 |w| |X|_F / (gamma n)``, the term that the thesis plots.
     confidence : float
@@ -33,6 +35,7 @@ class MarginBound:
 
     @property
     def total(self) -> float:
+        """The bound."""
         return self.ramp + self.complexity + self.confidence
 
 
@@ -44,9 +47,38 @@ def ramp_loss(margins: Array, gamma: float) -> Array:
 def margin_bound(
     X: ArrayLike, y: ArrayLike, weights: ArrayLike, *, gamma: float = 1.0, delta: float = 0.05
 ) -> MarginBound:
-    """Theorem 3's bound on the classification risk of `weights`, at confidence ``1 - delta``.
+    """Bound the classification risk of a linear classifier by its margins and its norm.
 
-    As in the thesis, the fitted norm stands in for a radius that should be fixed in advance.
+    The bound is the sum of the three terms of `MarginBound`. As in the thesis, the fitted norm
+    stands in for a radius that should be fixed before the data are seen.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    weights : array of shape (d,)
+        The weights of a linear classifier.
+    gamma : float
+        The margin from which the ramp loss is 0.
+    delta : float
+        The chance that the bound may fail.
+
+    Returns
+    -------
+    MarginBound
+        The terms, and their `total`.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Theorem 3, which takes it from
+    Bartlett and Mendelson, 2002.
 
     Examples
     --------
@@ -67,10 +99,31 @@ def margin_bound(
 
 
 def gradient_weighted_margins(f: Expansion, x: ArrayLike) -> Array:
-    """``|f(x)| / (sqrt(d) |S alpha|)`` at each input (Theorem 4, corrected).
+    """Estimate each input's distance to a change of label, from the slopes of the features.
 
-    The entries of ``S alpha`` are the derivatives of the terms of `f`. Where they all vanish and
-    `f` does not, the margin is infinite.
+    It is ``|f(x)| / (sqrt(d) |s|)``, where ``s`` holds the derivatives of the d terms of `f`.
+
+    Parameters
+    ----------
+    f : FourierSeries or LegendreSeries
+        The score.
+    x : array of shape (n,)
+        The inputs.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The margins. One is infinite where all the derivatives vanish and `f` does not.
+
+    Raises
+    ------
+    InputError
+        For NaN or a wrong shape.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Theorem 4, to which we add the
+    absolute value.
 
     Examples
     --------
@@ -84,10 +137,56 @@ def gradient_weighted_margins(f: Expansion, x: ArrayLike) -> Array:
     return margins
 
 
-def nearest_zero_by_solver(f: Expansion, x: float) -> float:
-    """Definition 3.4.2 handed to a general solver, as a check on the closed form."""
-    import cvxpy as cp
+def margin_summary(f: FourierSeries, x: ArrayLike) -> dict[str, float]:
+    """Summarise every kind of margin of an interpolator of the labels ``sign(x)``.
 
-    shifts = cp.Variable(len(f.coefficients))  # each feature moves by its own amount of x
-    reaches_zero = f([x])[0] + f.slopes([x])[0] @ shifts == 0
-    return solve(cp.norm2(shifts), [reaches_zero]) / math.sqrt(shifts.size)
+    Parameters
+    ----------
+    f : FourierSeries
+        A score on unweighted features that is -1 or +1 at each training input.
+    x : array of shape (n,)
+        The training inputs, in [-1, 1].
+
+    Returns
+    -------
+    dict
+        The `classification_risk`. The `feature_margin`, ``1 / |coefficients|``, and the
+        `certified_radius`, which is that over `feature_speed`. The `least_native` margin, and
+        percentiles of the native, the gradient-weighted and the tangent's margin ``1 / |f'|``, such
+        as `native_50`, `weighted_40` and `tangent_50`. The counts `overestimates` and
+        `above_tangent`, of the gradient-weighted margins above each of the other two.
+
+    Raises
+    ------
+    InputError
+        For another kind of function, or an input outside [-1, 1].
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Figure 3.6.
+
+    Examples
+    --------
+    >>> round(margin_summary(FourierSeries([0, 1, 0]), [-0.25, 0.25])["least_native"], 9)
+    0.25
+    """
+    if not isinstance(f, FourierSeries) or not f.coefficients.any():
+        raise InputError("f must be a FourierSeries that is not zero.")
+    pattern, margin = sign_pattern(f), 1 / float(linalg.norm(f.coefficients))
+    native, weighted = pattern.native_margins(x, sign(x)), gradient_weighted_margins(f, x)
+    with np.errstate(divide="ignore"):  # a flat tangent never reaches 0
+        tangent = 1 / np.abs(f.slopes(x).sum(axis=1))
+    return {
+        "classification_risk": pattern.classification_risk(),
+        "feature_margin": margin,
+        "certified_radius": margin / f.feature_speed,
+        "least_native": float(native.min()),
+        **{  # no distance within [-1, 1] exceeds 2, and an infinite one has no percentile
+            f"{name}_{percent}": float(np.percentile(np.minimum(margins, 2), percent))
+            for name, margins in (("native", native), ("weighted", weighted))
+            for percent in (40, 50, 60)
+        },
+        "tangent_50": float(np.median(tangent)),
+        "overestimates": count(weighted > native),
+        "above_tangent": count(weighted > tangent),
+    }

@@ -1,19 +1,47 @@
 """Pairs of a training point and a test point that could be disturbed copies of each other."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, Indices, as_labels, as_matrix, as_number
+from overparam.models.arrays import Array, Indices, as_labels, as_matrix, as_number, as_vector
 from overparam.models.memory import require_memory
 
 
 def largest_pairing(
     X: ArrayLike, y: ArrayLike, X_test: ArrayLike, y_test: ArrayLike, radius: float
 ) -> Indices:
-    """As many disjoint pairs as possible, each with equal labels and at most `radius` apart.
+    """Pair as many training points as possible with close test points of the same label.
 
-    Returns a row (index in `X`, index in `X_test`) for each pair.
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    X_test : array of shape (m, d)
+        The test points.
+    y_test : array of shape (m,)
+        Their labels.
+    radius : float
+        How far apart the points of a pair may be.
+
+    Returns
+    -------
+    integer ndarray of shape (pairs, 2)
+        The index in `X` and the index in `X_test` of each pair. No point is used twice.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008,
+    Lemma 2.
 
     Examples
     --------
@@ -22,11 +50,8 @@ def largest_pairing(
     """
     from scipy import sparse, spatial
 
-    X, X_test = as_matrix(X), as_matrix(X_test, name="X_test")
-    y, y_test = as_labels(y, size=len(X)), as_labels(y_test, size=len(X_test))
+    X, y, X_test, y_test = _two_samples(X, y, X_test, y_test)
     radius = as_number(radius, name="radius", least=0)
-    if X.shape[1] != X_test.shape[1]:
-        raise InputError(f"X has {X.shape[1]} features, and X_test has {X_test.shape[1]}.")
     train, test = spatial.KDTree(X), spatial.KDTree(X_test)
     if len(X) * len(X_test) > 10**7:  # only then is counting the close pairs worth its time
         require_memory(8 * int(train.count_neighbors(test, radius)), "Pairing at this radius")
@@ -38,11 +63,123 @@ def largest_pairing(
     return np.column_stack([np.flatnonzero(partners >= 0), partners[partners >= 0]])
 
 
-def cell_imbalance(X: Array, y: Array, X_test: Array, y_test: Array, radius: float) -> float:
-    """The share left over if points pair only within cubes of diameter `radius` (Lemma 2)."""
-    cubes = np.floor(np.vstack([X, X_test]) * np.sqrt(X.shape[1]) / radius)
-    cells = np.unique(np.column_stack([cubes, np.append(y, y_test)]), axis=0, return_inverse=True)[
-        1
-    ]
-    surplus = np.bincount(cells, np.repeat([1, -1], [len(X), len(X_test)]))
+def cell_imbalance(
+    X: ArrayLike, y: ArrayLike, X_test: ArrayLike, y_test: ArrayLike, radius: float
+) -> float:
+    """Bound the share of points that `largest_pairing` leaves over, by counting them in cells.
+
+    A cell is one label in one cube of diameter `radius`, so any two of its points can pair.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    X_test : array of shape (m, d)
+        The test points.
+    y_test : array of shape (m,)
+        Their labels.
+    radius : float
+        How far apart the points of a pair may be.
+
+    Returns
+    -------
+    float
+        The share of all points that have no partner in their own cell.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008,
+    proof of Lemma 2.
+
+    Examples
+    --------
+    >>> cell_imbalance([[0.1], [1.1]], [1, 1], [[0.2], [0.9]], [1, 1], radius=1)
+    0.5
+    """
+    X, y, X_test, y_test = _two_samples(X, y, X_test, y_test)
+    side = as_number(radius, name="radius", least=0, strict=True)
+    cubes = np.floor(np.vstack([X, X_test]) * np.sqrt(X.shape[1]) / side)
+    places = np.column_stack([cubes, np.append(y, y_test)])
+    _, cells = np.unique(places, axis=0, return_inverse=True)
+    surplus = np.bincount(cells.ravel(), np.repeat([1, -1], [len(X), len(X_test)]))
     return float(np.abs(surplus).sum() / len(cells))
+
+
+def robustness_bound(
+    X: ArrayLike,
+    y: ArrayLike,
+    weights: ArrayLike,
+    intercept: float = 0.0,
+    *,
+    radius: float,
+    unpaired: float,
+    longest: float,
+) -> tuple[float, float]:
+    """Bound a linear classifier's test loss by its robust loss on the training set.
+
+    With H the mean training hinge loss, the error is at most ``unpaired + radius |w| + H``, and the
+    mean hinge loss at most ``unpaired (1 + longest |w| + |b|) + radius |w| + H``.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    weights : array of shape (d,)
+        The classifier's ``w``.
+    intercept : float
+        Its ``b``.
+    radius : float
+        How far apart the points of a pair may be.
+    unpaired : float
+        The share of a test set of n points that `largest_pairing` leaves over at that radius.
+    longest : float
+        The most that the length of an input can be.
+
+    Returns
+    -------
+    classification : float
+        The bound on the error on that test set.
+    hinge : float
+        The bound on its mean hinge loss.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008.
+
+    Examples
+    --------
+    >>> robustness_bound([[1], [-1]], [1, -1], [2], radius=0.125, unpaired=0.5, longest=1)
+    (0.75, 1.75)
+    """
+    X, b = as_matrix(X), as_number(intercept, name="intercept")
+    y, w = as_labels(y, size=len(X)), as_vector(weights, name="weights", size=X.shape[1])
+    radius, unpaired, longest = (
+        as_number(value, name=name, least=0)
+        for name, value in (("radius", radius), ("unpaired", unpaired), ("longest", longest))
+    )
+    norm = math.sqrt(w @ w)
+    paired = float(np.maximum(0, 1 - y * (X @ w + b)).mean()) + radius * norm
+    return unpaired + paired, unpaired * (1 + longest * norm + abs(b)) + paired
+
+
+def _two_samples(
+    X: ArrayLike, y: ArrayLike, X_test: ArrayLike, y_test: ArrayLike
+) -> tuple[Array, Array, Array, Array]:
+    X, X_test = as_matrix(X), as_matrix(X_test, name="X_test")
+    if X.shape[1] != X_test.shape[1]:
+        raise InputError(f"X has {X.shape[1]} features, and X_test has {X_test.shape[1]}.")
+    return X, as_labels(y, size=len(X)), X_test, as_labels(y_test, size=len(X_test))

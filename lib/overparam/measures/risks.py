@@ -1,5 +1,6 @@
 """Risks in closed form."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import get_args
@@ -9,8 +10,11 @@ from numpy.typing import ArrayLike
 from scipy import linalg, special
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_choice, as_count, as_number, as_vector
+from overparam.models.arrays import Array, Indices, as_choice, as_count, as_number, as_vector
 from overparam.models.ensembles import Signal
+from overparam.models.memory import require_memory
+
+_POINTS = 2**15  # even if they were independent, a risk's standard error would be below 0.003
 
 
 @dataclass(frozen=True)
@@ -20,9 +24,9 @@ class Recovery:
     Attributes
     ----------
     survival : float
-        The coefficient on the true feature, whose true value is 1 (Equation 1.3).
+        The coefficient on the true feature, whose true value is 1.
     contamination : float
-        The standard deviation of what all other features add to a score (Equation 1.5).
+        The standard deviation of what all other features add to a score.
     """
 
     survival: float
@@ -30,19 +34,19 @@ class Recovery:
 
     @property
     def regression_risk(self) -> float:
-        """The mean squared error (Definition 1.3.7). Predicting 0 scores 1."""
+        """The mean squared error, ``(1 - survival)^2 + contamination^2``. Predicting 0 scores 1."""
         return (1 - self.survival) ** 2 + self.contamination**2
 
     @property
     def gaussian_classification_risk(self) -> float:
-        """The chance of a wrong sign (Definition 1.3.8), if the features are Gaussian."""
-        if self.survival == self.contamination == 0:
-            return 0.5
-        return math.atan2(self.contamination, self.survival) / math.pi
+        """For Gaussian features, the chance of a wrong sign: the angle to the truth over pi."""
+        return sign_risk(self.survival, self.contamination)
 
 
 def recovery(coefficients: ArrayLike, target: int = 0) -> Recovery:
-    """Survival and contamination of a model on uncorrelated features of unit variance.
+    """Split a model on uncorrelated features of unit variance into its signal and the rest.
+
+    A problem's ``risks`` does the same, and undoes the scaling for you.
 
     Parameters
     ----------
@@ -50,6 +54,20 @@ def recovery(coefficients: ArrayLike, target: int = 0) -> Recovery:
         If the columns were scaled by ``sqrt(variances)``, the fitted weights times the same.
     target : int
         The index of the true feature.
+
+    Returns
+    -------
+    Recovery
+        The survival and the contamination, with the risks that they give.
+
+    Raises
+    ------
+    InputError
+        For NaN, or a target past the last feature.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Equations 1.3 and 1.5.
 
     Examples
     --------
@@ -65,36 +83,73 @@ def recovery(coefficients: ArrayLike, target: int = 0) -> Recovery:
 
 
 def weak_feature_risk(
-    weights: ArrayLike, *, sigma: float = 0.1, signal: Signal = "gaussian"
+    weights: ArrayLike, *, sigma: float = 0.1, signal: Signal = "gaussian", intercept: float = 0.0
 ) -> float:
-    """The classification risk of `weights` on new draws of `weak_features`.
+    """Compute a linear classifier's exact risk on new draws of `weak_features`.
+
+    Parameters
+    ----------
+    weights : array of shape (d,)
+        The classifier is the sign of ``weights @ x + intercept``.
+    sigma : float
+        The scale of the signal.
+    signal : {"gaussian", "uniform"}
+        The law of the signal.
+    intercept : float
+        The classifier's constant term.
+
+    Returns
+    -------
+    float
+        The chance of a wrong label.
+
+    Raises
+    ------
+    InputError
+        For NaN, or an argument outside its range.
 
     Examples
     --------
     >>> round(weak_feature_risk([1] * 100, sigma=0.1), 9)
     0.25
     """
-    weights = as_vector(weights, name="weights")
+    weights, b = as_vector(weights, name="weights"), as_number(intercept, name="intercept")
     sigma = as_number(sigma, name="sigma", least=0, strict=True)
-    signal = as_choice(signal, name="signal", choices=get_args(Signal))
-    if weights.sum() == 0:
+    slope, spread = float(sigma * weights.sum()), float(linalg.norm(weights))
+    if as_choice(signal, name="signal", choices=get_args(Signal)) == "gaussian":
+        return sign_risk(slope, spread, b)
+    if abs(slope) <= 1e-8 * spread:
         return 0.5
-    # Over its noise's standard deviation, the score is ratio * U / sigma + N(0, 1).
-    ratio = float(sigma * weights.sum() / linalg.norm(weights))
-    if signal == "gaussian":
-        return math.atan2(1, ratio) / math.pi
-    return float(special.ndtr(-ratio) - math.expm1(-(ratio**2) / 2) / (ratio * math.sqrt(math.tau)))
+    # The mean of the normal law's tail over each class, from that tail's antiderivative.
+    ratio, ends = slope / spread, np.add.outer([0, -slope], [b, -b]) / spread
+    areas = ends * special.ndtr(ends) + np.exp(-(ends**2) / 2) / math.sqrt(math.tau)
+    return float(np.mean(areas[0] - areas[1]) / ratio)
 
 
-def two_disc_risks(weights: Array, intercept: float, offset: float) -> tuple[float, float]:
-    """The classification risk and the expected hinge loss of a line on `two_discs`."""
-    centres, spread = weights[0] * offset + np.array([intercept, -intercept]), linalg.norm(weights)
-    if spread == 0:
-        return 0.5, float(np.maximum(0, 1 - centres).mean())
-    # A margin is its class's centre plus `spread` times a number with the semicircle law.
-    levels = (np.array([[0], [1]]) - centres) / spread
-    inside = np.clip(levels, -1, 1)
-    height = np.sqrt(1 - inside**2)
-    below = 0.5 + (inside * height + np.arcsin(inside)) / np.pi
-    shortfall = spread * (levels * below + 2 * height**3 / (3 * np.pi))
-    return float(below[0].mean()), float(shortfall[1].mean())
+def sign_risk(signal: float, noise: float, offset: float = 0.0) -> float:
+    """The chance that ``signal u + noise v + offset`` lacks the sign of u, for normal u and v."""
+    if signal == 0:
+        return 0.5
+    if offset == 0:
+        return math.atan2(noise, signal) / math.pi
+    slope = signal / noise if noise else math.copysign(math.inf, signal)
+    return float(0.5 - 2 * special.owens_t(offset / math.hypot(signal, noise), slope))
+
+
+def argmax_risk(signal: Array, noise: Array, offsets: Array) -> float:
+    """The chance that ``u @ signal + v @ noise + offsets`` peaks elsewhere than the normal u."""
+    k = len(signal)
+    mixing = np.vstack([signal, np.linalg.qr(noise, mode="r")])  # k normals serve for any number
+    points, classes = _normal_points(k)
+    scores = mixing.T @ points[: len(mixing)] + offsets[:, None]
+    return float(np.mean(scores.argmax(axis=0) != classes))
+
+
+@functools.lru_cache(maxsize=1)
+def _normal_points(k: int) -> tuple[Array, Indices]:
+    """The same quasi-random columns every time, so that a risk depends on the fit alone."""
+    from scipy.stats import qmc
+
+    require_memory(8 * _POINTS * k, f"The risk of {k:,} classes")
+    points = special.ndtri(qmc.Sobol(2 * k, bits=53, rng=0).random(_POINTS)).T.copy()
+    return points, points[:k].argmax(axis=0)

@@ -50,20 +50,53 @@ class SignPattern:
         object.__setattr__(self, "roots", roots)
 
     def labels(self, x: ArrayLike) -> Array:
-        """The label of each input."""
+        """Label some inputs.
+
+        Parameters
+        ----------
+        x : array of shape (n,)
+            Points of [-1, 1].
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            Each is -1 or +1.
+        """
         passed = np.searchsorted(self.roots, as_unit_inputs(x), side="right")
         return np.where(passed % 2, -1.0, 1.0) * self.first_sign
 
     def region(self, label: float) -> Array:
-        """The intervals that get `label`, a row (start, stop) for each."""
+        """List the intervals that get one label.
+
+        Parameters
+        ----------
+        label : {-1, 1}
+            The label.
+
+        Returns
+        -------
+        ndarray of shape (k, 2)
+            The start and the stop of each interval.
+        """
         cuts = np.concatenate([[-1.0], self.roots, [1.0]])
         return np.column_stack([cuts[:-1], cuts[1:]])[int(label != self.first_sign) :: 2]
 
     def attackable(self, epsilon: float, *, truth: Self | None = None) -> Array:
-        """The intervals of inputs that a move below `epsilon`, within [-1, 1], gets mislabelled.
+        """List the inputs that a small move gets mislabelled.
 
-        An input keeps its clean label, as in Equation 4.1. With ``epsilon=0`` these are the
-        misclassified intervals.
+        An input keeps its clean label. With ``epsilon=0`` these are the misclassified inputs.
+
+        Parameters
+        ----------
+        epsilon : float
+            The adversary moves an input by less than this, and stays within [-1, 1].
+        truth : SignPattern, optional
+            The clean labels. By default they are ``sign(x)``.
+
+        Returns
+        -------
+        ndarray of shape (k, 2)
+            The start and the stop of each interval.
         """
         epsilon = as_number(epsilon, name="epsilon", least=0)
         clean = truth or SignPattern(np.zeros(1), -1)
@@ -74,18 +107,59 @@ class SignPattern:
         return intervals.merged(np.vstack(sides))
 
     def classification_risk(self, *, truth: Self | None = None) -> float:
-        """The chance of a wrong label (Definition 1.3.8)."""
+        """Compute the chance of a wrong label.
+
+        Parameters
+        ----------
+        truth : SignPattern, optional
+            The clean labels. By default they are ``sign(x)``.
+
+        Returns
+        -------
+        float
+            Half the misclassified length.
+        """
         return self.adversarial_risk(0, truth=truth)
 
     def adversarial_risk(self, epsilon: float, *, truth: Self | None = None) -> float:
-        """The chance that an input is `attackable`. For ``sign(x)`` itself it is `epsilon`."""
+        """Compute the chance that an input is `attackable`.
+
+        Parameters
+        ----------
+        epsilon : float
+            The adversary moves an input by less than this, and stays within [-1, 1].
+        truth : SignPattern, optional
+            The clean labels. By default they are ``sign(x)``.
+
+        Returns
+        -------
+        float
+            Half that length. For ``sign(x)`` itself it is `epsilon`.
+
+        References
+        ----------
+        Narang, "Overparameterized classification problems", 2020, Equation 4.1.
+        """
         return intervals.probability(self.attackable(epsilon, truth=truth))
 
     def native_margins(self, x: ArrayLike, y: ArrayLike) -> Array:
-        """The distance from each input to the nearest one that gets the wrong label.
+        """Measure the distance from each input to the nearest one that gets the wrong label.
 
-        This is Definition 3.4.1. It is 0 for a misclassified point, and infinite if the label
-        never changes within [-1, 1].
+        Parameters
+        ----------
+        x : array of shape (n,)
+            Points of [-1, 1].
+        y : array of shape (n,)
+            Labels in {-1, +1}.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            It is 0 for a misclassified point, and infinite if the label never changes.
+
+        References
+        ----------
+        Narang, "Overparameterized classification problems", 2020, Definition 3.4.1.
         """
         x = as_unit_inputs(x)
         y = as_labels(y, size=len(x))
@@ -96,10 +170,25 @@ class SignPattern:
 
 
 def sign_pattern(f: Expansion) -> SignPattern:
-    """Find every sign change of a `FourierSeries` or a `LegendreSeries` in (-1, 1).
+    """Find every sign change of a function in (-1, 1).
 
     The search is complete up to rounding: it resolves any dip deeper than about 1e-14 of the summed
     coefficients. Changes within 1e-12 of an end are left out. The zero function is labelled +1.
+
+    Parameters
+    ----------
+    f : FourierSeries or LegendreSeries
+        The score.
+
+    Returns
+    -------
+    SignPattern
+        The labelling, from which the risks follow exactly.
+
+    Raises
+    ------
+    InputError
+        For another kind of function, or a search past the memory limit.
 
     Examples
     --------

@@ -34,7 +34,28 @@ class Thresholds:
 
 
 def penalty_thresholds(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Thresholds:
-    """The thresholds of `regularized_svm` with the Euclidean norm.
+    """Find the penalties at which the Euclidean `regularized_svm` changes its character.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}, with both present.
+    intercept : bool
+        Whether the classifier has one.
+
+    Returns
+    -------
+    Thresholds
+        The margin, the last penalty with the hard-margin solution, and the first with zero weights.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or wrong labels.
+    NotCertifiedError
+        If the columns differ too much in scale for double precision.
 
     Examples
     --------

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from overparam.learners.hinge import Line
@@ -19,6 +18,7 @@ class WorstCase:
     Attributes
     ----------
     loss : float
+        The summed hinge loss after the disturbance.
     disturbance : ndarray of shape (n, d)
         The disturbed points are ``X - disturbance``.
     """
@@ -34,7 +34,36 @@ def worst_case(
     weights: ArrayLike,
     intercept: float = 0.0,
 ) -> WorstCase:
-    """Attack a linear classifier. A shared budget goes wholly to the point of least margin.
+    """Find the disturbance that gives a linear classifier its largest summed hinge loss.
+
+    A shared budget goes wholly to the point of least margin.
+
+    Parameters
+    ----------
+    X : array of shape (n, d)
+        A row of features for each point.
+    y : array of shape (n,)
+        Labels in {-1, +1}.
+    uncertainty : Ball, Ellipsoid or Box
+        The disturbances from which the adversary chooses.
+    weights : array of shape (d,)
+        The weights of a linear classifier.
+    intercept : float
+        Its constant term.
+
+    Returns
+    -------
+    WorstCase
+        The loss and the disturbance.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008.
 
     Examples
     --------
@@ -49,16 +78,3 @@ def worst_case(
     moved = isinstance(uncertainty, Box) or np.arange(len(y)) == line.margins(X, y).argmin()
     disturbance = np.outer(moved * y, atom.furthest(weights)) + 0.0
     return WorstCase(float(disturbed_losses(X, y, line, disturbance)), disturbance)
-
-
-def worst_hinge_length(x: Array, y: Array, weight: float, budget: float, rng: Generator) -> float:
-    """The largest length of the vector of hinges, over disturbances of total length `budget`.
-
-    For one feature. It climbs from random starts, and so uses no formula for the answer.
-    """
-    moves = np.abs(rng.standard_normal((8, len(x))))
-    for _ in range(200):
-        moves *= budget / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), 1e-300)
-        hinges = np.maximum(0, 1 - weight * y * x + abs(weight) * moves)
-        moves = hinges.copy()  # the gradient, up to a factor
-    return float(np.linalg.norm(hinges, axis=1).max())

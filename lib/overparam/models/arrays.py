@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -138,6 +138,20 @@ def as_count(value: object, *, name: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number, at least {least}, but is {value!r}.")
     return int(value)
+
+
+def as_generator(rng: object) -> np.random.Generator:
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng must be a Generator, like np.random.default_rng(0), not {rng!r}.")
+    return rng
+
+
+def as_list(values: object, *, name: str) -> list[Any]:
+    """The items of a collection, or else the one value that was given."""
+    listed = list(values) if np.iterable(values) and not isinstance(values, str) else [values]
+    if not listed:
+        raise InputError(f"{name} is empty.")
+    return listed
 
 
 def as_choice(value: object, *, name: str, choices: Collection[Choice]) -> Choice:

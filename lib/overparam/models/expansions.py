@@ -38,8 +38,12 @@ class Expansion(ABC):
 class FourierSeries(Expansion):
     """The function ``fourier_features(x, d, frequency=frequency) @ coefficients``.
 
-    If the columns were scaled by ``sqrt(variances)`` for training, pass the fitted weights times
-    ``sqrt(variances)``.
+    Parameters
+    ----------
+    coefficients : array of shape (d,)
+        Those of the unscaled features. `FourierFeatures.function` finds them for a fit.
+    frequency : float
+        The fundamental.
 
     Examples
     --------
@@ -64,6 +68,13 @@ class FourierSeries(Expansion):
         return slopes[:, :d] * (self.frequency * (np.arange(1, d + 1) // 2) * self.coefficients)
 
     def derivative(self) -> "FourierSeries":
+        """Differentiate the function.
+
+        Returns
+        -------
+        FourierSeries
+            Its derivative in x.
+        """
         slopes = 1j * self.frequency * np.arange(len(self.spectrum())) * self.spectrum()
         pairs = np.column_stack([-slopes.imag, slopes.real])[1:] / np.sqrt(2)
         return FourierSeries(np.append(0, pairs), frequency=self.frequency)
@@ -84,6 +95,11 @@ class FourierSeries(Expansion):
 
 class LegendreSeries(Expansion):
     """The function ``legendre_features(x, d) @ coefficients``.
+
+    Parameters
+    ----------
+    coefficients : array of shape (d,)
+        Those of the unscaled features. `LegendreFeatures.function` finds them for a fit.
 
     Examples
     --------

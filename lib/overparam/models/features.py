@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.polynomial import legendre
-from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from overparam.models.arrays import Array, as_count, as_number, as_vector
@@ -11,9 +10,28 @@ from overparam.models.memory import require_memory
 
 
 def ridge_features(x: ArrayLike, strength: float) -> Array:
-    """The matrix ``[x | strength * I]``: one true feature, and a spurious one for each point.
+    """Build ``[x | strength * I]``: one true feature, and a spurious one for each point.
 
-    This is Definition 2.2.1 of the thesis, with `strength` for its lambda.
+    Parameters
+    ----------
+    x : array of shape (n,)
+        The true feature.
+    strength : float
+        The size of each spurious feature. Its square acts as a ridge penalty.
+
+    Returns
+    -------
+    ndarray of shape (n, n + 1)
+        A row for each point.
+
+    Raises
+    ------
+    InputError
+        For NaN, an argument outside its range, or a size past the memory limit.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definition 2.2.1.
 
     Examples
     --------
@@ -27,15 +45,31 @@ def ridge_features(x: ArrayLike, strength: float) -> Array:
 
 
 def fourier_features(x: ArrayLike, d: int, *, frequency: float = np.pi) -> Array:
-    """The first `d` of 1, sqrt2 sin(pi x), sqrt2 cos(pi x), sqrt2 sin(2 pi x), ...
+    """Evaluate the first `d` of 1, sqrt2 sin(pi x), sqrt2 cos(pi x), sqrt2 sin(2 pi x), and so on.
 
     Parameters
     ----------
     x : array of shape (n,)
+        The inputs.
     d : int
+        The number of features.
     frequency : float
-        The fundamental. The default makes the features orthonormal for x uniform on [-1, 1];
-        the thesis prints 1.
+        The fundamental. The default makes the features orthonormal for x uniform on [-1, 1]; the
+        thesis prints 1.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        A row for each input.
+
+    Raises
+    ------
+    InputError
+        For NaN, an argument outside its range, or a size past the memory limit.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definition 1.3.3.
 
     Examples
     --------
@@ -53,7 +87,24 @@ def fourier_features(x: ArrayLike, d: int, *, frequency: float = np.pi) -> Array
 
 
 def legendre_features(x: ArrayLike, d: int) -> Array:
-    """The first `d` Legendre polynomials, ``sqrt(2k + 1) P_k(x)``: orthonormal on [-1, 1].
+    """Evaluate the polynomials ``sqrt(2k + 1) P_k(x)`` for k < `d`, orthonormal on [-1, 1].
+
+    Parameters
+    ----------
+    x : array of shape (n,)
+        Points of [-1, 1].
+    d : int
+        The number of features.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        A row for each input.
+
+    Raises
+    ------
+    InputError
+        For NaN, an argument outside its range, or a size past the memory limit.
 
     Examples
     --------
@@ -63,9 +114,3 @@ def legendre_features(x: ArrayLike, d: int) -> Array:
     x, d = as_unit_inputs(x), as_count(d, name="d")
     require_memory(2 * len(x) * d, f"{len(x)} x {d} Legendre features")
     return np.asarray(legendre.legvander(x, d - 1) * np.sqrt(2 * np.arange(d) + 1), dtype=float)
-
-
-def random_fourier_features(rng: Generator, X: Array, d: int, gamma: float) -> Array:
-    """`d` random waves, whose mean product tends to the RBF kernel ``exp(-gamma |x - z|^2)``."""
-    directions = np.sqrt(2 * gamma) * rng.standard_normal((X.shape[1], d))
-    return np.asarray(np.sqrt(2) * np.cos(X @ directions + rng.uniform(0, 2 * np.pi, d)))

@@ -5,10 +5,26 @@ from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array, as_count, as_floats, as_vector
+from overparam.models.memory import require_memory
 
 
 def midpoints(n: int) -> Array:
-    """The midpoints of `n` equal cells of [-1, 1].
+    """Make a regular grid: the midpoints of `n` equal cells of [-1, 1].
+
+    Parameters
+    ----------
+    n : int
+        The number of points.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        In increasing order.
+
+    Raises
+    ------
+    InputError
+        Unless `n` is a positive whole number within the memory limit.
 
     Examples
     --------
@@ -16,11 +32,27 @@ def midpoints(n: int) -> Array:
     [-0.75, -0.25, 0.25, 0.75]
     """
     n = as_count(n, name="n")
+    require_memory(2 * n, f"A grid of {n:,} points")
     return np.arange(1 - n, n, 2) / n
 
 
 def sign(values: ArrayLike) -> Array:
-    """Labels in {-1, +1}, with sgn 0 = +1.
+    """Turn numbers into labels, with +1 for 0.
+
+    Parameters
+    ----------
+    values : array
+        Real numbers.
+
+    Returns
+    -------
+    ndarray
+        The same shape, holding -1 and +1.
+
+    Raises
+    ------
+    InputError
+        For NaN.
 
     Examples
     --------

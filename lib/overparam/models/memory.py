@@ -7,6 +7,7 @@ from overparam.errors import InputError
 
 LIMIT_VARIABLE = "OVERPARAM_MEMORY_GB"
 DEFAULT_LIMIT_GB = 4
+FLOATS_A_ROW = 100  # what one row of results costs while a sweep gathers and plots it
 
 
 def require_memory(floats: int, what: str) -> None:

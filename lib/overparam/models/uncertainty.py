@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_array, as_choice, as_floats, as_number, as_vector
+from overparam.models.arrays import (
+    Array,
+    Mask,
+    as_array,
+    as_choice,
+    as_floats,
+    as_number,
+    as_vector,
+)
 
 DUAL_NORM = {1: math.inf, 2: 2, math.inf: 1}
 
@@ -25,6 +33,7 @@ class Ball:
     Parameters
     ----------
     radius : float
+        The adversary's budget.
     norm : {1, 2, inf}
         The norm of a disturbance. The equivalent penalty on the weights is its dual.
 
@@ -42,7 +51,18 @@ class Ball:
         object.__setattr__(self, "norm", as_norm(self.norm))
 
     def furthest(self, weights: ArrayLike) -> Array:
-        """The disturbance of one point that goes furthest along `weights`."""
+        """Find the disturbance of one point that goes furthest along `weights`.
+
+        Parameters
+        ----------
+        weights : array of shape (d,)
+            The weights of a linear classifier.
+
+        Returns
+        -------
+        ndarray of shape (d,)
+            The disturbance.
+        """
         w = as_vector(weights, name="weights")
         if self.norm == 2:
             return np.asarray(self.radius * (w / (linalg.norm(w) or 1)))
@@ -50,7 +70,18 @@ class Ball:
         return np.where(moved, self.radius * np.sign(w), 0.0)
 
     def support_function(self, weights: ArrayLike) -> float:
-        """The most that one point's score can change, which is the equivalent penalty."""
+        """Compute the most that a disturbance can change one point's score.
+
+        Parameters
+        ----------
+        weights : array of shape (d,)
+            The weights of a linear classifier.
+
+        Returns
+        -------
+        float
+            The largest ``weights @ disturbance``, which is the equivalent penalty.
+        """
         return float(self.furthest(weights) @ np.asarray(weights, dtype=float))
 
     def require_features(self, d: int) -> None:
@@ -66,6 +97,7 @@ class Ellipsoid:
     Parameters
     ----------
     radius : float
+        The adversary's budget.
     axes : array of shape (d, k) or (d,)
         Any matrix, or the diagonal of one.
 
@@ -85,14 +117,36 @@ class Ellipsoid:
         object.__setattr__(self, "axes", checked.copy())
 
     def furthest(self, weights: ArrayLike) -> Array:
-        """The disturbance of one point that goes furthest along `weights`."""
+        """Find the disturbance of one point that goes furthest along `weights`.
+
+        Parameters
+        ----------
+        weights : array of shape (d,)
+            The weights of a linear classifier.
+
+        Returns
+        -------
+        ndarray of shape (d,)
+            The disturbance.
+        """
         w, ball = as_vector(weights, name="weights"), Ball(self.radius)
         if self.axes.ndim == 1:
             return self.axes * ball.furthest(self.axes * w)
         return self.axes @ ball.furthest(w @ self.axes)
 
     def support_function(self, weights: ArrayLike) -> float:
-        """The most that one point's score can change, which is the equivalent penalty."""
+        """Compute the most that a disturbance can change one point's score.
+
+        Parameters
+        ----------
+        weights : array of shape (d,)
+            The weights of a linear classifier.
+
+        Returns
+        -------
+        float
+            The largest ``weights @ disturbance``, which is the equivalent penalty.
+        """
         return float(self.furthest(weights) @ np.asarray(weights, dtype=float))
 
     def require_features(self, d: int) -> None:
@@ -105,7 +159,18 @@ Atom: TypeAlias = Ball | Ellipsoid
 
 @dataclass(frozen=True)
 class Box:
-    """Every training point has the whole of `each`, a `Ball` or an `Ellipsoid`, to itself."""
+    """Disturbances in which every training point has a whole budget to itself.
+
+    Parameters
+    ----------
+    each : Ball or Ellipsoid
+        The set within which each point may move.
+
+    Examples
+    --------
+    >>> Box(Ball(0.5)).each.radius
+    0.5
+    """
 
     each: Atom
 
@@ -124,3 +189,48 @@ def atom_of(uncertainty: object, d: int) -> Atom:
         )
     atom.require_features(d)
     return atom
+
+
+def in_aggregated_set(lengths: ArrayLike, budget: float, kind: str) -> Mask:
+    """Say which disturbances of a whole training set an adversary can afford.
+
+    Parameters
+    ----------
+    lengths : array of shape (..., n)
+        How far each of n points moves.
+    budget : float
+        The radius c of the ball within which one point may move.
+    kind : {"inner", "square roots", "outer", "box"}
+        One point moves, by at most c; ``sum_i sqrt(c length_i) <= c``; the lengths sum to at most
+        c; or each is at most c. The first three are sublinear aggregated sets.
+
+    Returns
+    -------
+    boolean ndarray of shape (...)
+        Whether each disturbance is in the set, to rounding error.
+
+    Raises
+    ------
+    InputError
+        For NaN, wrong shapes or an argument outside its range.
+
+    References
+    ----------
+    Xu, Caramanis and Mannor, "Regularization and Robustness of Support Vector Machines", 2008,
+    Examples 1 to 3.
+
+    Examples
+    --------
+    >>> in_aggregated_set([[1, 0], [0.5, 0.5], [1, 1]], 1, "outer").tolist()
+    [True, True, False]
+    """
+    sizes, c = np.abs(as_floats(lengths, name="lengths")), as_number(budget, name="budget", least=0)
+    if sizes.ndim == 0 or np.isnan(sizes).any():
+        raise InputError("lengths needs a number for each point, and no NaN.")
+    spent = {
+        "inner": np.where(np.count_nonzero(sizes, axis=-1) <= 1, sizes.max(axis=-1), np.inf),
+        "square roots": np.sqrt(sizes).sum(axis=-1) ** 2,
+        "outer": sizes.sum(axis=-1),
+        "box": sizes.max(axis=-1),
+    }
+    return np.asarray(spent[as_choice(kind, name="kind", choices=spent)] <= c * (1 + 1e-9))

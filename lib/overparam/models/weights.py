@@ -4,15 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_count, as_number
+from overparam.models.arrays import Array, as_count, as_number, as_vector
 from overparam.models.memory import require_memory
 
 
 @dataclass(frozen=True)
 class Bilevel:
-    """The bi-level ensemble (Definition 1.3.5): `s` favoured features among `d`.
+    """Variances with two levels: `s` favoured features among `d`.
 
     The favoured features share a fraction ``n ** -q`` of the total variance `d`.
 
@@ -21,11 +22,20 @@ class Bilevel:
     n : int
         Training points, at least 2.
     p : float
-        ``d = round(n ** p)``, with p > 1.
+        There are ``d = round(n ** p)`` features, with p > 1.
     q : float
-        0 < q <= p - r. At the upper end all features are alike.
+        It needs 0 < q <= p - r. At the upper end all features are alike.
     r : float
-        ``s = round(n ** r)``, with 0 <= r < 1.
+        There are ``s = round(n ** r)`` favoured features, with 0 <= r < 1.
+
+    Raises
+    ------
+    InputError
+        For an argument outside its range.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definition 1.3.5.
 
     Examples
     --------
@@ -57,10 +67,12 @@ class Bilevel:
 
     @property
     def d(self) -> int:
+        """The number of features."""
         return round(math.pow(self.n, self.p))
 
     @property
     def s(self) -> int:
+        """The number of favoured features."""
         return round(math.pow(self.n, self.r))
 
     @property
@@ -75,23 +87,50 @@ class Bilevel:
 
     @property
     def thresholds(self) -> tuple[float, float]:
-        """The values of q beyond which regression, and then classification, fail (Theorem 1)."""
+        """The values of q beyond which regression, and then classification, fail at large n."""
         return 1 - self.r, 1 - self.r + (self.p - 1) / 2
 
     @property
     def regime_middles(self) -> list[float]:
-        """The value of q in the middle of each of Theorem 1's three regimes."""
+        """The value of q in the middle of each of the three regimes that `thresholds` part."""
         first, second = self.thresholds
         return [first / 2, (first + second) / 2, (second + self.p - self.r) / 2]
 
     def weights(self) -> Array:
-        """All `d` variances."""
+        """Write out all the variances.
+
+        Returns
+        -------
+        ndarray of shape (d,)
+            The favoured ones come first.
+        """
         require_memory(self.d, f"{self.d} weights")
         return np.repeat([self.head, self.tail], [self.s, self.d - self.s])
 
 
 def polynomial_weights(d: int, m: float) -> Array:
-    """The variances ``k ** -m`` for k = 1, ..., `d` (Definition 1.3.6).
+    """Make variances that fall by a power law, ``k ** -m`` for k = 1, ..., `d`.
+
+    Parameters
+    ----------
+    d : int
+        The number of features.
+    m : float
+        The decay, at least 0.
+
+    Returns
+    -------
+    ndarray of shape (d,)
+        The variances.
+
+    Raises
+    ------
+    InputError
+        For an argument outside its range, or a size past the memory limit.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Definition 1.3.6.
 
     Examples
     --------
@@ -101,3 +140,12 @@ def polynomial_weights(d: int, m: float) -> Array:
     d, m = as_count(d, name="d"), as_number(m, name="m", least=0)
     require_memory(2 * d, f"{d} weights")
     return np.arange(1.0, d + 1) ** -m
+
+
+def as_variances(values: ArrayLike | Bilevel) -> Array:
+    if isinstance(values, Bilevel):
+        return values.weights()
+    variances = as_vector(values, name="variances")
+    if variances.min() < 0:
+        raise InputError(f"variances[{variances.argmin()}] is negative.")
+    return variances.copy()

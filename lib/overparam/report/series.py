@@ -53,7 +53,7 @@ def differences(actual: Series, baseline: Series) -> list[str]:
 
 
 def _single(values: Any) -> NDArray[np.float32]:
-    filled = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
+    filled: NDArray[np.float64] = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
     return np.where(np.abs(filled) < 1e38, filled, np.nan).astype("<f4")
 
 

@@ -1,6 +1,9 @@
 """One look for every figure: the theme, the colours, and the few marks that all plots use."""
 
-from collections.abc import Iterable
+import io
+import itertools
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -26,6 +29,28 @@ THEORY: dict[str, Any] = {"color": INK, "linewidth": 1.1, "zorder": 1.5}
 GUIDE: dict[str, Any] = THEORY | {"linestyle": "--"}
 
 WIDTH = 6.6  # inches; with 13-point text a figure stays legible on a phone and in one column
+
+
+class Picture(Figure):
+    """A figure that a notebook shows although pyplot has never heard of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png", dpi=110)
+        return file.getvalue()
+
+
+@contextmanager
+def themed() -> Iterator[None]:
+    """The book's theme, after which the caller's own comes back."""
+    with mpl.rc_context():
+        use_theme()
+        yield
+
+
+def settled(figure: Figure) -> Figure:
+    """Ticks take their look when first drawn, which must be while the theme lasts."""
+    figure.draw_without_rendering()
+    return figure
 
 
 def use_theme() -> None:
@@ -60,7 +85,7 @@ def panels(
     columns = min(columns, count)
     rows = -(-count // columns)
     width = WIDTH if titles else 0.85 * WIDTH
-    figure = Figure(figsize=(width, rows * height + 0.4), layout="constrained")
+    figure = Picture(figsize=(width, rows * height + 0.4), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for letter, title, panel in zip("abcdefgh", titles, axes, strict=False):
         panel.set_title(f"({letter}) {title}")
@@ -76,6 +101,23 @@ def band(
     marks: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "linewidth": 1} | style
     axes.plot(means, color=color, label=label or "_unlabelled", **marks)
     axes.fill_between(means.index, means - spread, means + spread, color=color, alpha=0.2, lw=0)
+
+
+def bars(axes: Axes, values: pd.Series, places: pd.Series, **style: Any) -> None:
+    """The mean at each place as a point, with a bar of two standard errors."""
+    groups = values.astype(float).groupby(places)
+    means = groups.mean()
+    axes.errorbar(means.index, means, 2 * groups.sem(), marker="o", **style)
+
+
+def colours_of(learners: Iterable[Hashable]) -> dict[Hashable, str]:
+    """The book's colour for each learner that it knows by name, and free ones for the others."""
+    known = {name.lower(): LEARNER_COLOURS[key] for key, name in LEARNER_NAMES.items()}
+    known |= LEARNER_COLOURS | {"least squares": ORANGE}
+    found = {label: known.pop(str(label).lower(), None) for label in dict.fromkeys(learners)}
+    palette = PURPLE, RED, SKY, BROWN, GREY, PINK, GREEN, ORANGE, BLUE
+    free = itertools.cycle(colour for colour in palette if colour not in found.values())
+    return {label: colour or next(free) for label, colour in found.items()}
 
 
 def labelled_points(axes: Axes, x0: ArrayLike, x1: ArrayLike, y: ArrayLike, **style: Any) -> None:

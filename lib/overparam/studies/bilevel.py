@@ -11,11 +11,12 @@ from numpy.random import Generator
 from overparam.errors import InputError, NotCertifiedError
 from overparam.learners.hard_margin import hard_margin_svm_gram
 from overparam.measures.risks import Recovery
-from overparam.models.arrays import Array, as_choice
-from overparam.models.ensembles import BilevelDraw
+from overparam.models.arrays import as_choice, as_list
 from overparam.models.factors import cholesky, cholesky_solve
-from overparam.models.memory import require_memory
 from overparam.models.weights import Bilevel
+from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.problem import Sample
+from overparam.problems.reduced import Reduced
 from overparam.studies.sweep import Row, sweep
 
 Learner: TypeAlias = Literal["real", "binary", "svm"]
@@ -33,21 +34,32 @@ def bilevel_risks(
     learner: Learner | Sequence[Learner],
     trials: int,
     seed: int,
+    noise: float = 0.0,
+    label_noise: float = 0.0,
 ) -> pd.DataFrame:
-    """Exact risks of a learner on random training sets from `Bilevel` (Figure 1.3).
+    """Measure the exact risks of the thesis's three learners on samples from `Bilevel`.
 
-    The cost does not depend on d. A trial takes O(n^3) with the SVM, and O(n + s^3) without it.
-    Both routes are exact in distribution, but they turn one seed into different draws.
+    This is a shortcut for `compare`, in which all values of `q` and all learners share a trial's
+    Gram matrices. The cost does not depend on d. A trial takes O(n^3) with the SVM, and
+    O(n + s^3) without it. Both routes are exact in distribution, but they turn one seed into
+    different draws.
 
     Parameters
     ----------
-    n, p, r
-        As for `Bilevel`.
+    n : int
+        Training points.
+    p : float
+        There are ``n ** p`` features.
     q : float, or several
-        Several values share each trial's draw.
+        The favoured features hold ``n ** -q`` of the variance.
+    r : float
+        There are ``n ** r`` favoured features.
     learner : {"real", "binary", "svm"}, or several
         The interpolator of the real targets, that of their signs, or the hard-margin SVM.
     trials, seed : int
+        As for `sweep`.
+    noise, label_noise : float
+        As for `GaussianFeatures`.
 
     Returns
     -------
@@ -55,57 +67,96 @@ def bilevel_risks(
         A row for each `q`, `trial` and `learner`, with `regression_risk`, `classification_risk`,
         `survival`, `contamination` and, for the SVM, `support_fraction`.
 
+    Raises
+    ------
+    InputError
+        For an argument outside its range, or a size past the memory limit.
+
+    References
+    ----------
+    Narang, "Overparameterized classification problems", 2020, Figure 1.3.
+
     Examples
     --------
     >>> risks = bilevel_risks(10_000, 3, 1.0, 0.5, learner="binary", trials=5, seed=0)
     >>> risks[["regression_risk", "classification_risk"]].mean().round(2).tolist()
     [0.98, 0.04]
     """
-    ensembles = [Bilevel(n, p, each, r) for each in _listed(q, "q")]
-    learners = [as_choice(v, name="learner", choices=LEARNERS) for v in _listed(learner, "learner")]
+    ensembles = [Bilevel(n, p, each, r) for each in as_list(q, name="q")]
+    names = as_list(learner, name="learner")
+    learners = [as_choice(each, name="learner", choices=LEARNERS) for each in names]
     for ensemble in ensembles:
         require_solvable(ensemble)
-    with_svm = "svm" in learners
-    require_memory(floats_needed(ensembles[0], with_svm), f"A trial at n = {n}")
-    sample = BilevelDraw.sample if with_svm else BilevelDraw.sample_rotated
+    problem = GaussianFeatures(ensembles[0], noise=noise, label_noise=label_noise)
+    reduced = Reduced(problem, interpolating="svm" not in learners)
+    reduced.require_room(n)
 
     def trial(rng: Generator) -> Iterator[Row]:
-        draw = sample(rng, ensembles[0])
-        for ensemble in ensembles:
-            yield from risks_of(draw, ensemble, learners)
+        return risks_of(reduced.unscaled(n, rng), ensembles, learners)
 
-    frame = sweep(trial, name="bilevel risks", trials=trials, seed=seed)
+    frame = sweep(trial, trials=trials, seed=(seed, "bilevel risks"))
     return frame[["q", *frame.columns.drop("q")]]
 
 
-def risks_of(draw: BilevelDraw, ensemble: Bilevel, learners: Sequence[Learner]) -> Iterator[Row]:
-    K = draw.gram(ensemble)
-    factor = cholesky(K) if set(learners) != {"svm"} else K
-    if factor is None:
-        raise NotCertifiedError(f"At q = {ensemble.q:g} the Gram matrix is singular to rounding.")
-    for learner in learners:
-        fraction = np.nan
-        if learner == "svm":
-            fit = hard_margin_svm_gram(K, draw.labels)
-            combination, fraction = fit.dual * draw.labels, fit.support.mean()
-        else:
-            combination = cholesky_solve(factor, draw.targets if learner == "real" else draw.labels)
-        found = _recovery(draw, ensemble, combination)
-        yield {
-            "q": ensemble.q,
-            "learner": learner,
-            "regression_risk": found.regression_risk,
-            "classification_risk": found.gaussian_classification_risk,
-            **vars(found),
-            "support_fraction": fraction,
-        }
+def risks_of(
+    unscaled: Sample, ensembles: Sequence[Bilevel], learners: Sequence[Learner]
+) -> Iterator[Row]:
+    head, tail = np.hsplit(unscaled.X, [ensembles[0].s])
+    head_gram, tail_gram = head @ head.T, tail @ tail.T
+    for ensemble in ensembles:
+        K = ensemble.head * head_gram + ensemble.tail * tail_gram
+        if (factor := cholesky(K) if set(learners) != {"svm"} else K) is None:
+            raise NotCertifiedError(f"At q = {ensemble.q:g} the Gram matrix is singular.")
+        for learner in learners:
+            if learner == "svm":
+                fit = hard_margin_svm_gram(K, unscaled.y)
+                combination, fraction = fit.coefficients, fit.support.mean()
+            else:
+                targets = unscaled.targets if learner == "real" else unscaled.y
+                combination, fraction = cholesky_solve(factor, targets), np.nan
+            favoured = ensemble.head * (combination @ head)
+            others = ensemble.tail**2 * (combination @ tail_gram @ combination)
+            found = Recovery(float(favoured[0]), math.sqrt(favoured[1:] @ favoured[1:] + others))
+            yield {
+                "q": ensemble.q,
+                "learner": learner,
+                "regression_risk": found.regression_risk,
+                "classification_risk": found.gaussian_classification_risk,
+                **vars(found),
+                "support_fraction": fraction,
+            }
 
 
 def approximate_risks(ensemble: Bilevel) -> tuple[float, float]:
-    """The real interpolator's regression risk and the binary one's classification risk.
+    """Approximate the two risks of Theorem 1 at a finite n, with nothing fitted.
 
-    A heuristic for finite n, which treats the tail's Gram matrix as a multiple of the identity.
+    The Gram matrix of the unfavoured features is taken for a multiple of the identity. Chapter 8
+    of the book derives the formulas.
+
+    Parameters
+    ----------
+    ensemble : Bilevel
+        The sizes and the variances.
+
+    Returns
+    -------
+    regression : float
+        The regression risk of the interpolator of the real targets.
+    classification : float
+        The classification risk of the interpolator of their signs.
+
+    Raises
+    ------
+    InputError
+        If `ensemble` is no `Bilevel`.
+
+    Examples
+    --------
+    >>> [round(risk, 2) for risk in approximate_risks(Bilevel(10_000, 3, 1.0, 0.5))]
+    [0.98, 0.04]
     """
+    if not isinstance(ensemble, Bilevel):
+        raise InputError(f"ensemble must be a Bilevel, not a {type(ensemble).__name__}.")
     n, s, d, share = ensemble.n, ensemble.s, ensemble.d, 2 / math.pi
     kept = n * ensemble.head / (n * ensemble.head + (d - s) * ensemble.tail)
     leak = kept**2 * (s - 1) / n + n / (d - s)
@@ -124,17 +175,3 @@ def require_solvable(ensemble: Bilevel) -> None:
             f"q = {ensemble.q:g} leaves the unfavoured features too little variance to interpolate "
             "in double precision. Choose a larger q."
         )
-
-
-def _recovery(draw: BilevelDraw, ensemble: Bilevel, combination: Array) -> Recovery:
-    """For the weights ``Phi.T @ combination``."""
-    head = ensemble.head * (combination @ draw.head)
-    tail = ensemble.tail**2 * (combination @ draw.tail_gram @ combination)
-    return Recovery(float(head[0]), math.sqrt(head[1:] @ head[1:] + tail))
-
-
-def _listed(values: object, name: str) -> list[float]:
-    listed: list[float] = np.array(values, dtype=object, ndmin=1).tolist()
-    if not listed:
-        raise InputError(f"{name} is empty.")
-    return listed

@@ -1,6 +1,5 @@
 """The chance that every training point is a support vector, for isotropic features."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from scipy import special
 
 from overparam.errors import InputError, NotSeparableError
 from overparam.learners.hard_margin import hard_margin_svm_gram
-from overparam.models.arrays import Array, as_choice, as_count
+from overparam.models.arrays import Array, as_choice, as_count, as_floats, as_list
 from overparam.models.ensembles import ENTRIES, Distribution
 from overparam.models.factors import cholesky, cholesky_solve
 from overparam.models.memory import require_memory
@@ -24,7 +23,15 @@ _MOST_ENTRIES = 10**10  # to draw for one trial, which takes minutes
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over trials, and its standard error."""
+    """A mean over trials.
+
+    Attributes
+    ----------
+    mean : float
+        The estimate.
+    stderr : float
+        Its standard error.
+    """
 
     mean: float
     stderr: float
@@ -33,31 +40,78 @@ class Estimate:
 def all_support_probability(
     n: int, d: int, *, trials: int, seed: int, distribution: Distribution = "gaussian"
 ) -> Estimate:
-    """The chance that all `n` points are support vectors, for `d` independent features.
+    """Estimate the chance that every training point is a support vector, for isotropic features.
 
     The labels are fixed and balanced, and there is no intercept. A Gaussian trial is sampled
     exactly in O(n); the other distributions draw their features.
 
     Parameters
     ----------
-    n, d, trials, seed : int
+    n, d : int
+        The numbers of points and of features.
+    trials, seed : int
+        As for `sweep`.
     distribution : {"gaussian", "uniform", "rademacher", "laplace"}
+        The law of each independent entry.
+
+    Returns
+    -------
+    Estimate
+        The share of the trials, with its standard error.
+
+    Raises
+    ------
+    InputError
+        For an argument outside its range, or a size past the limits.
+
+    References
+    ----------
+    Ardeshir, Sanford and Hsu, "Support vector machines and linear regression coincide with very
+    high-dimensional features", 2021.
 
     Examples
     --------
     >>> round(all_support_probability(40, 300, trials=2000, seed=0).mean, 1)
     0.8
     """
-    outcomes = all_support_trials(n, [d], trials=trials, seed=seed, distribution=distribution)
-    mean = float(outcomes["all_support"].mean())
-    return Estimate(mean, math.sqrt(mean * (1 - mean) / trials))
+    d = as_count(d, name="d")
+    curve = all_support_curve(n, [d], trials=trials, seed=seed, distribution=distribution)
+    return Estimate(curve["chance"].item(), curve["stderr"].item())
 
 
-def all_support_trials(
-    n: int, sizes: Sequence[int], *, trials: int, seed: int, distribution: Distribution
+def all_support_curve(
+    n: int, ds: Sequence[int], *, trials: int, seed: int, distribution: Distribution = "gaussian"
 ) -> pd.DataFrame:
-    """A row for each trial and each d in `sizes`. The sizes of one trial share its draw."""
-    n, sizes = as_count(n, name="n"), sorted({as_count(d, name="d") for d in sizes})
+    """Estimate `all_support_probability` for several numbers of features, which share each draw.
+
+    Parameters
+    ----------
+    n : int
+        The number of points.
+    ds : list of int
+        The numbers of features.
+    trials, seed : int
+        As for `sweep`.
+    distribution : {"gaussian", "uniform", "rademacher", "laplace"}
+        The law of each independent entry.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `d`, in increasing order, with the `chance` and its `stderr`.
+
+    Raises
+    ------
+    InputError
+        For an argument outside its range, or a size past the limits.
+
+    Examples
+    --------
+    >>> all_support_curve(20, [10, 5000], trials=50, seed=0)["chance"].tolist()
+    [0.0, 1.0]
+    """
+    n = as_count(n, name="n")
+    sizes = sorted({as_count(d, name="d") for d in as_list(ds, name="ds")})
     distribution = as_choice(distribution, name="distribution", choices=ENTRIES)
     require_memory(floats_needed(n, distribution), f"A trial at n = {n:,}")
     require_drawable(n, sizes[-1], distribution)
@@ -67,7 +121,9 @@ def all_support_trials(
         outcomes = _by_law(rng, n, sizes) if gaussian else by_features(rng, n, sizes, distribution)
         return ({"d": d, "all_support": each} for d, each in zip(sizes, outcomes, strict=True))
 
-    return sweep(trial, name=f"{distribution} features, n = {n}", trials=trials, seed=seed)
+    outcomes = sweep(trial, trials=trials, seed=(seed, f"{distribution} features, n = {n}"))
+    curve = outcomes.groupby("d")["all_support"].mean().reset_index(name="chance")
+    return curve.assign(stderr=np.sqrt(curve["chance"] * (1 - curve["chance"]) / trials))
 
 
 def by_features(
@@ -83,8 +139,34 @@ def by_features(
 
 
 def student_approximation(n: ArrayLike, d: ArrayLike) -> Array:
-    """The exact Gaussian chance for one point, to the power n as if they were independent."""
-    n, d = np.asarray(n, dtype=float), np.asarray(d, dtype=float)
+    """Approximate the chance that all points are support vectors, by Student's distribution.
+
+    With ``v = d - n + 2`` degrees of freedom, one Gaussian point has a non-negative multiplier with
+    the exact chance ``T_v(sqrt(v / (n - 1)))``. This is that chance to the power n.
+
+    Parameters
+    ----------
+    n, d : array
+        The numbers of points and of features. They are broadcast together.
+
+    Returns
+    -------
+    ndarray
+        The chances, which are 0 where ``d < n``.
+
+    Raises
+    ------
+    InputError
+        For fewer than two points.
+
+    Examples
+    --------
+    >>> student_approximation(40, [150, 300]).round(1).tolist()
+    [0.1, 0.8]
+    """
+    n, d = as_floats(n, name="n"), as_floats(d, name="d")
+    if not ((n >= 2) & np.isfinite(n + d)).all():
+        raise InputError("n must be at least 2, and both n and d finite.")
     freedom = np.maximum(d - n + 2, 1)
     miss = special.stdtr(freedom, -np.sqrt(freedom / (n - 1)))
     return np.where(d < n, 0, np.exp(n * np.log1p(-miss)))

@@ -1,11 +1,14 @@
 """The one runner through which all repeated trials go."""
 
 import functools
+import inspect
+import itertools
+import math
 import os
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import joblib
 import numpy as np
@@ -14,58 +17,153 @@ from numpy.random import Generator
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from overparam.models.arrays import as_count
+from overparam.errors import InputError
+from overparam.models.arrays import as_count, as_list
+from overparam.models.memory import FLOATS_A_ROW, require_memory
 from overparam.studies.workers import workers
 
 Row: TypeAlias = Mapping[str, object]
-Trial: TypeAlias = Callable[[Generator], Iterable[Row]]
+Seed: TypeAlias = int | tuple[int, str]
 
 PROGRESS_VARIABLE = "OVERPARAM_PROGRESS"  # a file that the command watches
 
 _CHUNKS = 50  # enough to balance workers and draw progress, and few enough to cost nothing
 
 
-def stream(seed: int, name: str, trial: int = 0) -> Generator:
-    """The random stream of one trial of one experiment. It depends on nothing else."""
-    key = (zlib.crc32(name.encode()), trial)
+def sweep(
+    trial: Callable[..., Row | Iterable[Row]], *, trials: int, seed: Seed, **grid: Any
+) -> pd.DataFrame:
+    """Run a random experiment `trials` times at every point of a grid.
+
+    Each trial has its own random stream and one BLAS thread, so neither more trials, nor a larger
+    grid, nor more workers change a row. A trial starts its stream afresh at every point, so that
+    differences between points are paired. Workers follow ``joblib.parallel_config``.
+
+    Parameters
+    ----------
+    trial : callable
+        ``trial(rng, **point)`` returns a mapping of results. It may instead yield several, which
+        can then share one costly draw.
+    trials : int
+        How often each point is run.
+    seed : int, or (int, str)
+        The root of the streams. A name beside it keeps experiments with one seed independent.
+    **grid : list
+        The values of each argument of `trial`. Every combination is a point.
+
+    Returns
+    -------
+    DataFrame
+        A row for each mapping, with `trial`, the point and the results as columns.
+
+    Raises
+    ------
+    InputError
+        Before any work, if `trial` does not take the grid's names or a list is empty. An error
+        inside `trial` is raised as it is, with a note of the trial and the point.
+
+    Examples
+    --------
+    >>> def roll(rng, sides):
+    ...     return {"roll": rng.integers(sides)}
+    >>> rolls = sweep(roll, trials=3, seed=0, sides=[2, 6])
+    >>> list(rolls), len(rolls)
+    (['trial', 'sides', 'roll'], 6)
+    """
+    values = {name: as_list(each, name=name) for name, each in grid.items()}
+    try:
+        inspect.signature(trial).bind(None, **values)
+    except TypeError as error:
+        wanted = ", ".join(["rng", *values])
+        raise InputError(f"trial must be a function of ({wanted}): {error}.") from None
+
+    def rows(rng: Generator, index: int, *point: Any) -> Iterator[Row]:
+        place = dict(zip(values, point, strict=True))
+        try:
+            found = trial(rng, **place)
+            for row in found if isinstance(found, Iterator | list) else [found]:
+                yield _beside({"trial": index, **place}, row)
+        except Exception as error:
+            error.add_note(f"This was in trial {index}" + f" at {place}" * bool(place) + ".")
+            raise
+
+    return run_trials(rows, trials, seed, *values.values())
+
+
+def run_trials(
+    rows: Callable[..., Iterable[Row]], trials: int, seed: Seed, *axes: list[Any]
+) -> pd.DataFrame:
+    """Stack ``rows(rng, trial, *point)`` over the trials and the product of `axes`."""
+    root, name = seed if isinstance(seed, tuple) and len(seed) == 2 else (seed, "")
+    random_stream(root, name)  # refuses a bad seed
+    count = as_count(trials, name="trials") * math.prod(map(len, axes))
+    require_memory(FLOATS_A_ROW * count, f"The results of {count:,} trials")
+
+    def run(chunk: range) -> list[Row]:
+        points = list(itertools.product(*axes))
+        found: list[Row] = []
+        with _thread_pools().limit(limits=1):
+            for index, place in (divmod(each, len(points)) for each in chunk):
+                found += rows(random_stream(root, name, index), index, *points[place])
+        return found
+
+    size = -(-count // _CHUNKS)
+    chunks = [range(start, min(start + size, count)) for start in range(0, count, size)]
+    # Not every backend can send a function that was written inside another, or in a notebook.
+    task = joblib.delayed(joblib.wrap_non_picklable_objects(run, keep_wrapper=False))
+    stacked: list[Row] = []
+    # The bar appears only in a terminal, and only for a sweep that is slow.
+    with workers(), tqdm(desc=name, total=count, delay=3, leave=False, disable=None) as bar:
+        streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+        results = joblib.Parallel(return_as="generator" if streams else "list")(map(task, chunks))
+        for finished, chunk in zip(results, chunks, strict=True):
+            stacked += finished
+            bar.update(len(chunk))
+            _report(f"{name} {chunk.stop}/{count} trials" if chunk.stop < count else "")
+    return pd.DataFrame(stacked)
+
+
+def random_stream(seed: int, name: str = "", trial: int = 0) -> Generator:
+    """Make the random stream of one trial, to repeat that trial by hand.
+
+    Parameters
+    ----------
+    seed : int
+        As given to `sweep` or `compare`.
+    name : str
+        The name beside that seed, if it had one.
+    trial : int
+        The trial's number, from 0.
+
+    Returns
+    -------
+    numpy.random.Generator
+        It depends on these three alone.
+
+    Raises
+    ------
+    InputError
+        For a negative or fractional number.
+
+    Examples
+    --------
+    >>> draws = sweep(lambda rng: {"value": rng.random()}, trials=5, seed=7)
+    >>> bool(draws["value"][3] == random_stream(7, trial=3).random())
+    True
+    """
+    if not isinstance(name, str):
+        raise InputError(f"The name beside a seed must be text, but is {name!r}.")
+    key = zlib.crc32(name.encode()), as_count(trial, name="trial", least=0)
     seed = as_count(seed, name="seed", least=0)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
-def sweep(trial: Trial, *, name: str, trials: int, seed: int) -> pd.DataFrame:
-    """Run `trial` once on each of `trials` streams, and stack its rows under a `trial` column.
-
-    Every trial has its own stream and one BLAS thread, so neither more trials nor more workers
-    change a row. `name` keeps the streams of different experiments apart.
-    """
-    trials, seed = as_count(trials, name="trials"), as_count(seed, name="seed", least=0)
-    size = -(-trials // _CHUNKS)
-    chunks = [range(start, min(start + size, trials)) for start in range(0, trials, size)]
-    # Not every backend can send a function that was written inside another, or in a notebook.
-    trial = joblib.wrap_non_picklable_objects(trial, keep_wrapper=False)
-    tasks = (joblib.delayed(_run_chunk)(trial, name, seed, chunk) for chunk in chunks)
-    rows: list[Row] = []
-    # The bar appears only in a terminal, and only for a sweep that is slow.
-    with workers(), tqdm(desc=name, total=trials, delay=3, leave=False, disable=None) as bar:
-        streams = joblib.parallel.get_active_backend()[0].supports_return_generator
-        results = joblib.Parallel(return_as="generator" if streams else "list")(tasks)
-        for finished, chunk in zip(results, chunks, strict=True):
-            rows += finished
-            bar.update(len(chunk))
-            _report(f"{name}: {chunk.stop}/{trials} trials" if chunk.stop < trials else "")
-    return pd.DataFrame(rows)
-
-
-def _run_chunk(trial: Trial, name: str, seed: int, chunk: range) -> list[Row]:
-    with _thread_pools().limit(limits=1):
-        return [{"trial": i, **row} for i in chunk for row in trial(stream(seed, name, i))]
-
-
-def complete(frame: pd.DataFrame, column: str, trials: int) -> pd.DataFrame:
-    """The rows of those values of `column` that every trial has, so that no mean is biased."""
-    if frame.empty:
-        return frame
-    return frame[frame.groupby(column)["trial"].transform("size") == trials].reset_index(drop=True)
+def _beside(place: Row, row: object) -> Row:
+    if not isinstance(row, Mapping):
+        raise InputError(f"A trial must give a mapping of results, not a {type(row).__name__}.")
+    if taken := [name for name in place if row.get(name, place[name]) is not place[name]]:
+        raise InputError(f"A trial gave a result named {taken[0]!r}, which is already a column.")
+    return {**place, **row}
 
 
 @functools.cache

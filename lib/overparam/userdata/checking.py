@@ -37,28 +37,44 @@ def check(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
 ) -> Diagnosis:
-    """Compare the hard-margin SVM with minimum-norm least squares. Nothing is centred or scaled.
+    """Compare the hard-margin SVM with minimum-norm least squares on your own data.
+
+    Nothing is centred or scaled.
 
     Parameters
     ----------
     data : array, DataFrame or path
+        A row for each point.
     y : array of shape (n,), optional
         Labels of any kind. Give either these or `label`.
-    label : column name, optional
-    positive : optional
+    label : str, optional
+        The column of labels.
+    positive : label, optional
         The class to set against the rest. Of two, the default is the later in order.
-    ignore, keep : column names
+    ignore, keep : list of str
         Columns to leave out, and columns that are features although they look like row numbers.
     intercept : bool
+        Whether both learners have one.
     kernel : {"linear", "poly", "rbf"}
-        ``x . z``, ``(gamma x . z + 1) ** degree`` or ``exp(-gamma |x - z|^2)``.
+        It is ``x . z``, ``(gamma x . z + 1) ** degree`` or ``exp(-gamma |x - z|^2)``.
     gamma : float, optional
         By default, 1 over the median squared length (poly) or distance (rbf) of the rows.
     degree : int
+        The degree of the polynomial kernel.
     decimal : {".", ","}, optional
         Needed only if numbers in text could be read both ways.
     encoding, sheet : str
-        For a text file, and for a workbook.
+        The encoding of a text file, and the sheet of a workbook.
+
+    Returns
+    -------
+    Diagnosis
+        Print it, or show it in a notebook.
+
+    Raises
+    ------
+    InputError
+        For data that cannot be read in just one way, or are past the limits.
 
     Examples
     --------

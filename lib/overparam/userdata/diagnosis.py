@@ -30,8 +30,11 @@ class Diagnosis:
     classes : dict
         The labels that became ``"+1"`` and ``"-1"``.
     class_sizes : dict
+        The number of rows in each.
     kernel : dict
+        Its name and parameters.
     intercept : bool
+        Whether both learners had one.
     first_row : int
         Rows count from 1 in a file, leaving out the header and blank rows, and from 0 in Python.
     separable : bool or None
@@ -39,26 +42,36 @@ class Diagnosis:
     certificate_rows : list of int
         Rows that already cannot be separated on their own.
     intercept_would_help : bool or None
+        Whether data that are not separable become so with an intercept.
     support_vectors : int or None
+        How many rows lie on the margin.
     margin : float or None
+        The least distance from a row to the SVM's boundary.
     equals_least_squares : bool or None
+        Whether every row is a support vector, so that the two learners are one.
     rows_beyond_margin : list of dict
         The `row` and `excess` (margin less 1) of each row that is no support vector, largest first.
     interpolates : bool
         Whether least squares fits every label exactly.
     angle_degrees : float or None
+        The angle between the two learners' weights.
     folds : int
+        The number of folds behind the held-out errors.
     svm_error, least_squares_error : float or None
         Cross-validated. None if a class has only one row.
     rank : int
+        The directions of the rows that are above rounding level.
     condition_number : float or None
         The largest singular value over the smallest that counts for the rank.
     effective_dimension : float or None
         The squared mean of the Gram matrix's diagonal over the mean square of the rest. It
         estimates d for isotropic features. None if the rows are orthogonal.
     n_log_n : float
+        The order of the effective dimension at which the learners come to agree.
     centring_trap : bool
+        Whether centred columns and unequal classes rule out interpolation.
     notes : list of str
+        Whatever was left out, assumed or lost to rounding.
     svm_margins, least_squares_margins : ndarray or None
         Each row's margin. They are left out of `to_dict`.
     """
@@ -92,12 +105,24 @@ class Diagnosis:
     svm_margins: Array | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """What ``overparam check --json`` prints."""
+        """List the findings as plain values.
+
+        Returns
+        -------
+        dict
+            What ``overparam check --json`` prints.
+        """
         names = [each.name for each in fields(self) if not each.name.endswith("_margins")]
         return {"format": FORMAT} | {name: getattr(self, name) for name in names}
 
     def plot(self) -> "Figure":
-        """Each row's margin under both learners."""
+        """Draw each row's margin under both learners.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The rows are in order of margin.
+        """
         from overparam.userdata.plot import margins
 
         return margins(self.svm_margins, self.least_squares_margins)

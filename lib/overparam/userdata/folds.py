@@ -25,11 +25,16 @@ def fold_count(y: Array) -> int:
 
 
 def folds(data: Array, y: Array, *, is_gram: bool) -> Iterator[Fold]:
-    """Each class is dealt out in turn, in one fixed shuffle."""
-    count, dealt = fold_count(y), np.empty(len(y), dtype=int)
-    order = np.lexsort((np.random.default_rng(0).random(len(y)), y != y[0]))
-    dealt[order] = np.arange(len(y)) % count
-    for held in (dealt == k for k in range(count if count > 1 else 0)):
+    """Stratified folds of one fixed shuffle."""
+    from sklearn.model_selection import StratifiedKFold
+
+    if (count := fold_count(y)) < 2:
+        return
+    shuffled = np.lexsort((np.random.default_rng(0).random(len(y)), y != y[0]))
+    # Any order would do. This one gives the folds, and so the errors, of every release so far.
+    order = np.concatenate([shuffled[k::count] for k in range(count)])
+    for _, places in StratifiedKFold(count).split(order, y[order]):
+        held = np.isin(np.arange(len(y)), order[places])
         rows = data[:, ~held] if is_gram else data
         # A narrow kernel's scores are tiny, and still have all their digits.
         yield Fold(rows[~held], y[~held], rows[held], y[held], 0.0 if is_gram else 1e-9)

@@ -1,6 +1,5 @@
 """The picture that goes with a diagnosis."""
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -10,8 +9,7 @@ from overparam.report import style
 
 def margins(svm: Array | None, least_squares: Array) -> Figure:
     order = np.lexsort((least_squares.round(9), (least_squares if svm is None else svm).round(9)))
-    with mpl.rc_context():  # the caller's own theme comes back afterwards
-        style.use_theme()
+    with style.themed():
         figure, (axes,) = style.panels()
         for values, learner, label, marker, size in (
             (least_squares, "binary", "least squares", "s", 5),
@@ -25,5 +23,4 @@ def margins(svm: Array | None, least_squares: Array) -> Figure:
         axes.axhline(1, **style.GUIDE)
         axes.set(xlabel="rows, in order of margin", ylabel=r"margin $y f(x)$")
         axes.set_ylim(min(axes.get_ylim()[0], 0), max(axes.get_ylim()[1], 1.5))
-        style.with_legend(figure).draw_without_rendering()  # ticks take their look when first drawn
-    return figure
+        return style.settled(style.with_legend(figure))

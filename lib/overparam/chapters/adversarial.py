@@ -1,0 +1,147 @@
+"""Chapter 4 of the thesis: adversarial examples."""
+
+from typing import Annotated, ClassVar
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
+from overparam.errors import InputError
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.report import style
+from overparam.report.numbers import fixed, percent, plain
+from overparam.report.style import panels, with_legend
+
+# Past 4, the score at the ends of the interval cannot be told from rounding error.
+Decay = Annotated[float, Field(ge=0, le=4)]
+
+_SCORE, _WRONG = style.LEARNER_COLOURS["binary"], style.RISK_COLOURS["adversarial"]
+_DECAY = "decay $m$"
+
+
+class Parameters(ChapterParameters):
+    n: int = Field(ge=2)
+    d: int = Field(ge=2)
+    epsilon: float = Field(ge=0, le=2)
+    decays: list[Decay] = Field(min_length=1)
+    m: Decay
+    trials: Trials
+    seed: Seed
+    grids: list[Annotated[int, Field(ge=2)]] = Field(min_length=1, max_length=6)
+    frames: Frames
+
+    quick: ClassVar = {"trials": 5, "frames": 3}
+    swept: ClassVar = ("decays", "grids")
+
+    def cross_check(self) -> None:
+        if self.d < 3 * self.n:
+            raise InputError(
+                f"d = {self.d} is too small to interpolate: n = {self.n} points, with the two "
+                f"that Figure 4.2b adds to each, need d of at least {3 * self.n}."
+            )
+
+    def floats_needed(self) -> int:
+        search = (15 * self.n + 1500) * self.d + 10 * max(self.grids)
+        return search + FLOATS_A_ROW * (self.trials + 10 * len(self.decays))
+
+
+def three_risks(frame: pd.DataFrame, window: tuple[float, float]) -> Figure:
+    figure, (axes,) = panels()
+    axes.axvspan(*window, color=style.GREY, alpha=0.2, linewidth=0)
+    for (name, colour), marker in zip(style.RISK_COLOURS.items(), "so^", strict=True):
+        axes.plot(frame["m"], frame[f"{name}_risk"], marker=marker, color=colour, label=name)
+    axes.set(xlabel=_DECAY, ylabel="risk")
+    return with_legend(figure)
+
+
+def spikes(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 5.6), layout="constrained")
+    grid = figure.subplots(2, 2, width_ratios=[3, 2], sharex="col", sharey="col")
+    titles = "(a) the interpolator", "(b) retrained with its troughs"
+    for (whole, zoom), title, (_, rows) in zip(grid, titles, frame.groupby("panel"), strict=True):
+        curve, close, training, troughs = (
+            rows[rows["part"] == part] for part in ("whole", "zoom", "training", "troughs")
+        )
+        whole.plot(curve["x"], curve["score"], color=_SCORE, linewidth=0.5, label="score $f(x)$")
+        _zoom(zoom, close)
+        for axes, size in ((whole, 3), (zoom, 6)):
+            for points, marker, colour, label in (
+                (training, "D", style.BLUE, "training point"),
+                (troughs, "p", style.INK, "misclassified trough"),
+            ):
+                axes.plot(points["x"], points["score"], marker, color=colour, ms=size, label=label)
+        whole.set(title=title, ylabel="score", xlim=(-1, 1))
+        zoom.set(title="one spike, magnified", ylim=(-0.3, 1.5))
+    for axes in grid[1]:
+        axes.set_xlabel("input $x$")
+    return with_legend(figure, columns=2)
+
+
+def troughs_against_decay(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(0.85 * style.WIDTH, 3.9), layout="constrained")
+    zoom, strip = figure.subplots(2, height_ratios=[3, 1])
+    _zoom(zoom, frame[frame["part"] == "zoom"], label="")
+    m, risk = frame.iloc[0][["m", "adversarial_risk"]]
+    title = f"$m = {m:.3g}$: adversarial risk {fixed(risk)}"
+    zoom.set(title=title, ylim=(-0.07, 0.2), ylabel="score", xlabel="input $x$, beside one spike")
+    for level, part in enumerate(("attackable", "misclassified")):
+        rows = frame[frame["part"] == part]
+        spans = list(zip(rows["x"], rows["stop"] - rows["x"], strict=True))
+        strip.broken_barh(spans, (level - 0.35, 0.7), color=_WRONG, linewidth=0.4)
+    strip.set_yticks([0, 1], ["attackable", "misclassified"])
+    strip.set(xlim=(-1, 1), ylim=(-0.6, 1.6), xlabel="input $x$")
+    return figure
+
+
+def recovery(frame: pd.DataFrame) -> Figure:
+    figure, (left, right) = panels("along the sweep", "risk against their ratio")
+    left.plot(frame["m"], frame["survival"], "o-", color=style.GREEN, label="survival")
+    left.plot(frame["m"], frame["contamination"], "s-", color=style.PURPLE, label="contamination")
+    left.set(xlabel=_DECAY, ylabel="SU or CN", ylim=(0, None))
+    ratio = frame["contamination"] / frame["survival"]
+    right.plot(ratio, frame["adversarial_risk"], "^", color=_WRONG)
+    right.set(xlabel="contamination / survival", ylabel="adversarial risk")
+    style.log_scale(right)
+    return with_legend(figure)
+
+
+def grid_attacks(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    axes.plot(frame.groupby("m")["exact"].first(), label="exact", **style.THEORY)
+    grids = frame.groupby("points")
+    for (points, rows), colour in zip(grids, style.shades(len(grids)), strict=True):
+        axes.plot(rows["m"], rows["reported"], "o:", color=colour, label=f"{points:,} points")
+    axes.set(xlabel=_DECAY, ylabel="adversarial risk")
+    return with_legend(figure, columns=4)
+
+
+def defences(frame: pd.DataFrame) -> pd.DataFrame:
+    means = frame.groupby("added", sort=False).mean().reset_index()
+    return pd.DataFrame(
+        {"added": means["added"], "points": means["points"].map(plain)}
+        | _risks(means)
+        | {"SU": means["survival"].map(_three), "CN": means["contamination"].map(_three)}
+    )
+
+
+def variants(frame: pd.DataFrame) -> pd.DataFrame:
+    near = frame["share_near"].map(percent, na_action="ignore").fillna("")
+    return pd.DataFrame({"model": frame["variant"]} | _risks(frame) | {"errors nearby": near})
+
+
+def _risks(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    return {name: frame[f"{name}_risk"].map(_three) for name in ("classification", "adversarial")}
+
+
+def _three(value: float) -> str:
+    return fixed(value, 3)
+
+
+def _zoom(axes: Axes, rows: pd.DataFrame, label: str = "wrong sign") -> None:
+    x, score = rows["x"], rows["score"]
+    axes.plot(x, score, color=_SCORE, linewidth=1.2)
+    axes.fill_between(x, score.clip(upper=0), color=_WRONG, linewidth=0, label=label)
+    axes.axhline(0, **style.THEORY | {"linewidth": 0.7})
+    axes.set_xlim(x.min(), x.max())

@@ -1,0 +1,80 @@
+"""What the talk's robustness means for the thesis."""
+
+from typing import Annotated, ClassVar
+
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from overparam.chapters.parameters import ChapterParameters, Seed, Trials
+from overparam.errors import InputError
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.report import style
+from overparam.report.numbers import fixed, plain
+from overparam.report.style import band, log_scale, panels, with_legend
+
+
+class Parameters(ChapterParameters):
+    n: int = Field(ge=8, multiple_of=2)
+    trials: Trials
+    seed: Seed
+    strengths: list[Annotated[float, Field(ge=0.05, le=20)]] = Field(min_length=1, max_length=6)
+    max_ratio: int = Field(ge=4)
+    d: int = Field(ge=8)
+    m: float = Field(ge=0, le=2)
+    epsilon: float = Field(ge=0, le=2)
+
+    quick: ClassVar = {"trials": 4}
+    swept: ClassVar = ("strengths",)
+
+    def cross_check(self) -> None:
+        if self.d < self.n:
+            raise InputError(f"d = {self.d} features cannot interpolate n = {self.n} points.")
+
+    def floats_needed(self) -> int:
+        widest = max(self.d, self.max_ratio * self.n)
+        return (60 * self.n + 400) * widest + 20 * FLOATS_A_ROW * self.trials
+
+
+def ridge_as_robustness(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.2)
+    curves = frame.groupby("lambda")
+    for (strength, rows), colour in zip(curves, style.shades(len(curves)), strict=True):
+        label = rf"$\lambda = {strength:g}$, $c = {fixed(rows['c'].iloc[0])}$"
+        axes.plot(rows["factor"] * rows["ridge"], rows["worst_loss"], color=colour, label=label)
+    best = frame[frame["factor"] == 1]
+    axes.plot(best["ridge"], best["worst_loss"], "o", color=style.INK, label="ridge features")
+    squares = best["squared_hinge"], best["worst_loss"]
+    axes.plot(*squares, "s", color=style.RED, mfc="none", ms=11, label="squared hinge")
+    axes.set(xlabel="true weight", ylabel="worst-case $\\|\\xi\\|$")
+    log_scale(axes)
+    return with_legend(figure, columns=2)
+
+
+def certified_radii(frame: pd.DataFrame) -> Figure:
+    figure, (left, right) = panels("among features", "among inputs")
+    band(left, frame, "d", "feature_margin", color=style.INK)
+    band(right, frame, "d", "least_native", color=style.GREEN, label="least native margin")
+    band(right, frame, "d", "certified_radius", color=style.RED, label="certified radius")
+    for axes, name in ((left, "normalised margin"), (right, "distance in $x$")):
+        axes.set(xlabel="features $d$", ylabel=name)
+        log_scale(axes, base=2)
+        log_scale(axes, "y")
+    return with_legend(figure)
+
+
+def risks(frame: pd.DataFrame) -> pd.DataFrame:
+    columns = {"shape": frame["shape"], "budget / margin": frame["budget_over_margin"].map(plain)}
+    for name in ("classification", "adversarial"):
+        columns[f"{name} risk"] = frame[f"{name}_risk"].map(lambda risk: fixed(risk, 3))
+    return pd.DataFrame(columns)
+
+
+def curves(frame: pd.DataFrame) -> Figure:
+    figure, axes = panels("robust to a ball", "robust to the ellipsoid", sharey=True)
+    for panel, (_, rows) in zip(axes, frame.groupby("shape"), strict=True):
+        panel.plot(rows["x"], rows["score"], color=style.LEARNER_COLOURS["svm"], linewidth=1)
+        panel.axhline(0, **style.THEORY | {"linewidth": 0.7})
+        panel.set_xlabel("input $x$")
+    axes[0].set_ylabel("score")
+    return figure

@@ -1,0 +1,160 @@
+"""The thesis's asymptotic statements, far past its sizes."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from overparam.chapters.parameters import ChapterParameters, Seed, Trials
+from overparam.models.ensembles import Distribution
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.models.weights import Bilevel
+from overparam.report import style
+from overparam.report.style import band, log_scale, panels, with_legend
+from overparam.studies import bilevel, proliferation
+
+FIRST_N = 100
+
+_RISKS = "regression", "classification"
+_CHANCE = "chance that all are support vectors"
+
+
+class Parameters(ChapterParameters):
+    n: int = Field(ge=2 * FIRST_N, le=10**12)
+    p: float = Field(gt=1)
+    r: float = Field(ge=0, lt=1)
+    trials: Trials
+    seed: Seed
+    map_trials: Trials
+    map_ns: list[Annotated[int, Field(ge=2)]] = Field(min_length=1)
+    map_ratios: list[Annotated[float, Field(ge=1, le=1e6)]] = Field(min_length=1)
+    distributions: list[Distribution] = Field(min_length=1, max_length=4)
+
+    quick: ClassVar = {"n": 10_000, "trials": 5, "map_trials": 20}
+    swept: ClassVar = ("map_ns", "map_ratios")
+
+    @property
+    def sizes(self) -> list[int]:
+        """The powers of ten below n, and n."""
+        return [*(10**k for k in range(2, len(str(self.n - 1)))), self.n]
+
+    def ensemble(self, n: int) -> Bilevel:
+        return Bilevel(n, self.p, self.p - self.r, self.r)
+
+    def cross_check(self) -> None:
+        widest = max(self.map_ns)
+        for distribution in self.distributions:
+            proliferation.require_drawable(
+                widest, round(max(self.map_ratios)) * widest, distribution
+            )
+
+    def floats_needed(self) -> int:
+        held = [bilevel.floats_needed(self.ensemble(n), with_svm=False) for n in self.sizes]
+        held += [proliferation.floats_needed(max(self.map_ns), each) for each in self.distributions]
+        return max(held) + FLOATS_A_ROW * (
+            300 * self.trials + (20 + len(self.map_ratios)) * self.map_trials
+        )
+
+
+def steps_forming(frame: pd.DataFrame, thresholds: tuple[float, float]) -> Figure:
+    figure, axes = panels(*_RISKS, height=3.1)
+    curves = frame.groupby("n")
+    for panel, name in zip(axes, _RISKS, strict=True):
+        for (n, rows), colour in zip(curves, style.shades(len(curves)), strict=True):
+            band(
+                panel,
+                rows,
+                "q",
+                f"{name}_risk",
+                color=colour,
+                label=f"$n$ = {n:,}",
+                linestyle="",
+                markersize=3.5,
+            )
+            panel.plot(rows.groupby("q")[f"{name}_approximation"].first(), color=colour, lw=1)
+        style.regime_lines(panel, thresholds)
+        panel.set(xlabel="bi-level exponent $q$", ylabel=f"{name} risk")
+    return with_legend(figure)
+
+
+def approach(frame: pd.DataFrame) -> Figure:
+    figure, axes = panels(*_RISKS)
+    colours = style.GREEN, style.ORANGE, style.PURPLE
+    for panel, name in zip(axes, _RISKS, strict=True):
+        for (regime, rows), colour in zip(frame.groupby("regime"), colours, strict=True):
+            simulated, line = rows[rows["trial"].notna()], rows[rows["trial"].isna()]
+            label = f"regime {regime}, $q = {rows['q'].iloc[0]:.3g}$"
+            band(
+                panel,
+                simulated,
+                "n",
+                f"{name}_risk",
+                color=colour,
+                label=label,
+                linestyle="",
+                markersize=6,
+            )
+            panel.plot(line["n"], line[f"{name}_approximation"], **style.THEORY)
+        panel.set(xlabel="training points $n$", ylabel=f"{name} risk")
+        log_scale(panel)
+    return with_legend(figure)
+
+
+def support_map(frame: pd.DataFrame, halfway: pd.Series) -> Figure:
+    maps = frame.groupby("distribution", sort=False)
+    names = [name.capitalize() for name in frame["distribution"].unique()]
+    figure, axes = panels(*names, height=2.6, sharex=True, sharey=True)
+    n = halfway.index.to_numpy()
+    for panel, (_, rows) in zip(axes, maps, strict=False):
+        cells = rows.pivot_table(index="ratio", columns="n", values="chance")
+        mesh = panel.pcolormesh(cells.columns, cells.index, cells, cmap="Blues", vmin=0, vmax=1)
+        panel.plot(n, 2 * np.log(n), color=style.ORANGE, linewidth=2, label=r"$d = 2n \log n$")
+        panel.plot(n, halfway, label="even odds by Student's $t$", **style.THEORY)
+        panel.set(xlabel="training points $n$", ylabel="$d / n$")
+        panel.grid(visible=False)
+        panel.label_outer()
+    figure.colorbar(mesh, ax=axes, label=_CHANCE, shrink=0.8)
+    return with_legend(figure)
+
+
+def against_published(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.7)
+    rows = np.arange(len(frame))
+    for shift, value, error, colour, label in (
+        (-0.15, "published", "published_stderr", style.RED, "published"),
+        (0.15, "chance", "stderr", style.BLUE, "ours"),
+    ):
+        axes.errorbar(
+            frame[value], rows + shift, xerr=2 * frame[error], fmt="o", color=colour, label=label
+        )
+    names = (
+        frame["distribution"].str.capitalize()
+        + ", "
+        + frame["n"].astype(str)
+        + " × "
+        + frame["d"].astype(str)
+    )
+    axes.set_yticks(rows, names)
+    axes.set(xlabel=_CHANCE, xlim=(0, 1), ylim=(len(frame), -1))
+    return with_legend(figure)
+
+
+def sharpening(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    curves = frame.groupby("n")
+    for (n, rows), colour in zip(curves, style.shades(len(curves)), strict=True):
+        axes.errorbar(
+            rows["share"],
+            rows["chance"],
+            2 * rows["stderr"],
+            fmt="o",
+            color=colour,
+            label=f"$n$ = {n:,}",
+            lw=1,
+        )
+        axes.plot(rows["share"], rows["approximation"], color=colour, linewidth=1)
+    axes.axvline(1, **style.GUIDE)
+    axes.set(xlabel=r"$d \,/\, (2n \log n)$", ylabel="chance that all are")
+    return with_legend(figure)

@@ -1,0 +1,118 @@
+"""Does it happen on real data?"""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import Field, field_validator
+
+from overparam.chapters.parameters import ChapterParameters, Seed, Trials
+from overparam.errors import InputError
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.report import style
+from overparam.report.numbers import plain
+from overparam.report.style import band, log_scale, panels, with_legend
+from overparam.userdata.checking import LARGEST_SIDE, load
+from overparam.userdata.dataset import Dataset
+
+Narrowness = Annotated[float, Field(ge=1e-3, le=200)]
+
+_SVM, _BINARY = style.LEARNER_COLOURS["svm"], style.LEARNER_COLOURS["binary"]
+
+
+class Parameters(ChapterParameters):
+    file: str
+    label: str
+    positive: str
+    ignore: list[str]
+    digits: list[Annotated[int, Field(ge=0, le=9)]] = Field(min_length=2, max_length=2)
+    n: int = Field(ge=6, le=LARGEST_SIDE)
+    trials: Trials
+    seed: Seed
+    narrowness: list[Narrowness] = Field(min_length=1)
+    random_narrowness: Narrowness
+    max_ratio: int = Field(ge=2)
+
+    quick: ClassVar = {"trials": 4}
+    swept: ClassVar = ("narrowness",)
+
+    @field_validator("file")
+    @classmethod
+    def _absolute(cls, file: str) -> str:
+        """The notebook runs in another folder than the command."""
+        return file and str(Path(file).expanduser().absolute())
+
+    @cached_property
+    def data(self) -> Dataset:
+        if self.file:
+            positive = self.positive or None
+            return load(self.file, label=self.label or None, positive=positive, ignore=self.ignore)
+        from sklearn.datasets import load_digits
+
+        X, digits = load_digits(return_X_y=True)
+        chosen = np.isin(digits, self.digits)
+        return load(X[chosen], digits[chosen])
+
+    def cross_check(self) -> None:
+        if not self.file:
+            if self.label or self.positive or self.ignore:
+                raise InputError("label, positive and ignore describe a file, but file is empty.")
+            if self.digits[0] == self.digits[1]:
+                raise InputError(f"digits must be two different ones, but is {self.digits}.")
+        elif min((self.data.y > 0).sum(), (self.data.y < 0).sum()) < 5:
+            raise InputError("The chapter splits the data, so it needs five rows of each class.")
+
+    def floats_needed(self) -> int:
+        inputs = self.data.X.shape[1] if self.file else 64
+        waves = (4 * self.n + 3 * 500 + inputs) * self.max_ratio * self.n
+        return waves + FLOATS_A_ROW * self.trials * (20 + len(self.narrowness))
+
+
+def narrowing(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 5.6), layout="constrained")
+    axes = figure.subplot_mosaic("aa;bc")
+    for letter, column, colour, label in (
+        ("a", "support_fraction", _SVM, "SVM"),
+        ("a", "all_support", style.RED, "chance that all are support vectors"),
+        ("b", "squared_error", _BINARY, "binary interpolator"),
+        ("c", "interpolator_error", _BINARY, ""),
+        ("c", "svm_error", _SVM, ""),
+    ):
+        band(axes[letter], frame, "narrowness", column, color=colour, label=label)
+    axes["b"].axhline(1, label="predicting 0", **style.GUIDE)
+    axes["c"].axhline(frame["neighbour_error"].mean(), label="nearest neighbour", **style.THEORY)
+    axes["a"].set(title="(a) support vectors", ylabel="fraction or probability")
+    axes["b"].set(title="(b) regression on the labels", ylabel="squared test error", ylim=(0, None))
+    axes["c"].set(title="(c) classification", ylabel="test error", ylim=(0, None))
+    for panel in axes.values():
+        panel.set_xlabel("narrowness of the kernel")
+        log_scale(panel)
+    return with_legend(figure, columns=2)
+
+
+def random_features(frame: pd.DataFrame) -> Figure:
+    figure, axes = panels("support vectors", "classification")
+    for panel, column, name in zip(
+        axes, ("support_fraction", "svm_error"), ("fraction", "test error"), strict=True
+    ):
+        band(panel, frame, "d", column, color=_SVM, label="SVM on random features")
+        panel.axhline(frame[f"kernel_{column}"].mean(), label="SVM with the kernel", **style.GUIDE)
+        panel.set(xlabel="features $d$", ylabel=name)
+        log_scale(panel)
+    return with_legend(figure)
+
+
+def centring_table(frame: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "features": frame["features"],
+            "points": frame["n"].map(plain),
+            "support vectors": frame["support_vectors"].map(plain, na_action="ignore").fillna(""),
+            "equals least squares": frame["equals_least_squares"]
+            .map({True: "yes", False: "no"})
+            .fillna("no SVM"),
+        }
+    ).astype(str)

@@ -1,0 +1,139 @@
+"""Chapter 1 of the thesis: classification is easier than regression."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.models.weights import Bilevel
+from overparam.report import style
+from overparam.report.numbers import fixed
+from overparam.report.style import band, log_scale, panels, with_legend
+from overparam.studies.bilevel import floats_needed, require_solvable
+
+
+class Parameters(ChapterParameters):
+    n: int = Field(ge=4)
+    p: float = Field(gt=1)
+    r: float = Field(ge=0, lt=1)
+    qs: list[Annotated[float, Field(gt=0)]] = Field(min_length=1)
+    trials: Trials
+    seed: Seed
+    sharp_p: float = Field(gt=1)
+    sharp_r: float = Field(ge=0, lt=1)
+    decays: list[Annotated[float, Field(ge=0, le=20)]] = Field(min_length=1, max_length=8)
+    frames: Frames
+
+    quick: ClassVar = {"trials": 4, "frames": 3}
+    swept: ClassVar = ("qs", "decays")
+
+    @property
+    def ensembles(self) -> list[Bilevel]:
+        return [Bilevel(self.n, self.p, q, self.r) for q in self.qs]
+
+    @property
+    def sharp(self) -> Bilevel:
+        """The ensemble with the larger p, at its largest q."""
+        return Bilevel(self.n, self.sharp_p, self.sharp_p - self.sharp_r, self.sharp_r)
+
+    def cross_check(self) -> None:
+        for ensemble in [*self.ensembles, self.sharp]:
+            require_solvable(ensemble)
+
+    def floats_needed(self) -> int:
+        rows = self.trials * (3 * len(self.qs) + 70)
+        return floats_needed(self.ensembles[0], with_svm=True) + FLOATS_A_ROW * rows
+
+
+def gram_matrices(frame: pd.DataFrame) -> Figure:
+    families = frame.groupby("family", sort=False)
+    figure, axes = panels(*frame["family"].unique(), height=2.3)
+    for panel, (_, rows) in zip(axes, families, strict=True):
+        matrix = rows.pivot_table(index="i", columns="j", values="similarity")
+        image = panel.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
+        panel.set(xticks=[], yticks=[], xlabel="point $j$", ylabel="point $i$")
+    figure.colorbar(image, ax=axes, label="$K_{ij} / d$", shrink=0.7)
+    return figure
+
+
+def bilevel_weights(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    curves = frame.groupby("q")
+    for (q, rows), colour in zip(curves, style.shades(len(curves)), strict=True):
+        indices, levels = rows[["first", "last"]].to_numpy().ravel(), rows["variance"].repeat(2)
+        axes.plot(indices, levels, color=colour, label=f"$q = {q:.3g}$")
+    axes.set(xlabel="feature $j$", ylabel=r"variance $\lambda_j$")
+    log_scale(axes, "xy")
+    return with_legend(figure)
+
+
+def decaying_weights(frame: pd.DataFrame) -> Figure:
+    figure, (left, right) = panels("each feature", "the first $k$ together")
+    curves = frame.groupby("m")
+    for (m, rows), colour in zip(curves, style.shades(len(curves)), strict=True):
+        left.plot(rows["k"], rows["variance"], color=colour, label=f"$m = {m:g}$")
+        right.plot(rows["k"], rows["cumulative_share"], color=colour)
+    left.set(xlabel="feature $k$", ylabel=r"variance $\lambda_k$")
+    right.set(xlabel="feature $k$", ylabel="share of all variance")
+    return with_legend(figure, columns=5)
+
+
+def risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
+    figure, (left, right) = panels("regression", "classification")
+    _by_learner(left, frame, "regression_risk", ensemble)
+    _by_learner(right, frame, "classification_risk", ensemble)
+    return with_legend(figure)
+
+
+def sharp_risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
+    figure, (left, right) = panels("regression", "classification")
+    for axes, learner, measure, q, limit in (
+        (left, "real", "regression_risk", ensemble.thresholds[0], 1),
+        (right, "binary", "classification_risk", ensemble.thresholds[1], 0.5),
+    ):
+        _by_learner(axes, frame[frame["learner"] == learner], measure, ensemble)
+        steps = [0, q, q, ensemble.q], [0, 0, limit, limit]
+        axes.plot(*steps, label=r"limit as $n \to \infty$", **style.THEORY)
+    return with_legend(figure)
+
+
+def recovery(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
+    figure, (left, right) = panels("survival", "contamination", sharey=True)
+    _by_learner(left, frame, "survival", ensemble)
+    _by_learner(right, frame, "contamination", ensemble)
+    log_scale(left, "y")
+    left.set_ylabel("SU or CN")
+    return with_legend(figure)
+
+
+def scores_on_new_points(frame: pd.DataFrame) -> Figure:
+    real, binary = (frame[frame["learner"] == learner] for learner in ("real", "binary"))
+    figure, (left, right) = panels(
+        f"regression risk {fixed(real['regression_risk'].iloc[0])}",
+        f"classification risk {fixed(binary['classification_risk'].iloc[0])}",
+    )
+    figure.suptitle(f"$q = {frame['q'].iloc[0]:.2f}$: regime {frame['regime'].iloc[0]}", size=13)
+    left.plot([-3, 3], [-3, 3], **style.THEORY)
+    left.plot(real["target"], real["score"], ".", color=style.LEARNER_COLOURS["real"])
+    for side in np.array([[-3, 0], [0, 3]]):
+        right.fill_between(side, -side.sum(), color=style.GREY, alpha=0.2, linewidth=0)
+    colour = style.LEARNER_COLOURS["binary"]
+    right.plot(binary["target"], binary["rescaled_score"], ".", color=colour)
+    for axes, name in ((left, "real interpolator's score"), (right, "binary one's, rescaled")):
+        axes.set(xlim=(-3, 3), ylim=(-3, 3), xlabel="true value", ylabel=name)
+    return figure
+
+
+def _by_learner(axes: Axes, frame: pd.DataFrame, measure: str, ensemble: Bilevel) -> None:
+    for learner, rows in frame.groupby("learner", sort=False):
+        colour, name = style.LEARNER_COLOURS[str(learner)], style.LEARNER_NAMES[str(learner)]
+        # The SVM often lies on the binary interpolator, which must show through.
+        mark = {"marker": "s", "markersize": 6} if learner == "binary" else {"markersize": 3.5}
+        band(axes, rows, "q", measure, color=colour, label=name, **mark)
+    style.regime_lines(axes, ensemble.thresholds)
+    axes.set(xlabel="bi-level exponent $q$", ylabel=measure.replace("_", " "))

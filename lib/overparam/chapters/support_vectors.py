@@ -1,0 +1,213 @@
+"""Chapter 2 of the thesis: how many support vectors?"""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
+from overparam.models.memory import FLOATS_A_ROW
+from overparam.models.weights import Bilevel
+from overparam.report import style
+from overparam.report.numbers import fixed, plain
+from overparam.report.style import band, log_scale, panels, with_legend
+
+# Table 2.1 as printed. Its first lambda is blank in our copy; only about 0.01 gives that row.
+PRINTED_X = [-0.75, -0.25, 0.25, 0.75]
+PRINTED_TABLE = {
+    0.01: (2, 4.00, 0.00, -0.08, 0.08, 0.00),
+    0.5: (4, 1.33, 0.00, -1.33, 1.33, 0.00),
+    2.0: (4, 0.38, -0.36, -0.45, 0.45, 0.36),
+}
+
+# Beyond these ranges the ridge problem's margins cannot be certified in double precision.
+Input = Annotated[float, Field(ge=-1e3, le=1e3)]
+Strength = Annotated[float, Field(ge=1e-4, le=1e4)]
+
+_SVM, _INTERPOLATOR = style.LEARNER_COLOURS["svm"], style.LEARNER_COLOURS["binary"]
+_LOSS_COLOURS = {"squared": _INTERPOLATOR, "logistic": _SVM, "normalised logistic": style.PURPLE}
+_STRENGTH = r"ridge strength $\lambda$"
+
+
+class Parameters(ChapterParameters):
+    n: int = Field(ge=4)
+    trials: Trials
+    seed: Seed
+    max_ratio: int = Field(ge=2)
+    p: float = Field(gt=1)
+    r: float = Field(ge=0, lt=1)
+    qs: list[Annotated[float, Field(gt=0)]] = Field(min_length=1)
+    steps: int = Field(ge=10, le=10**8)
+    table_x: list[Input] = Field(min_length=1, max_length=20)
+    table_lambdas: list[Strength] = Field(min_length=1, max_length=8)
+    frames: Frames
+
+    quick: ClassVar = {"trials": 20, "steps": 10_000, "frames": 3}
+    swept: ClassVar = ("qs",)
+
+    @property
+    def ensembles(self) -> list[Bilevel]:
+        return [Bilevel(self.n, self.p, q, self.r) for q in self.qs]
+
+    def cross_check(self) -> None:
+        _ = self.ensembles
+
+    def floats_needed(self) -> int:
+        features = max(self.max_ratio, 32) * self.n**2
+        return 4 * features + FLOATS_A_ROW * self.trials * (60 + len(self.qs))
+
+
+def gaussian_support(frame: pd.DataFrame) -> Figure:
+    figure, (left, right) = panels("more features", "more equal weights", sharey=True)
+    _support(left, frame[frame["panel"] == "a"], "d")
+    _support(right, frame[frame["panel"] == "b"], "q")
+    right.set(xlabel="bi-level exponent $q$", ylabel="")
+    return with_legend(figure)
+
+
+def fourier_support(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    _support(axes, frame, "d")
+    return with_legend(figure)
+
+
+def descent_paths(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 7.6), layout="constrained")
+    axes = figure.subplot_mosaic(
+        [["a", "a"], ["b svm", "c svm"], ["b interpolator", "c interpolator"]],
+        height_ratios=[1.35, 1, 1],
+    )
+    _diagram(axes["a"])
+    for panel, runs in frame.groupby("panel"):
+        d, count = runs.iloc[0][["d", "support_vectors"]]
+        axes[f"{panel} svm"].set_title(f"({panel}) $d = {d}$: {count} support vectors")
+        for target, name in (("svm", "SVM"), ("interpolator", "interpolator")):
+            plot = axes[f"{panel} {target}"]
+            for loss, path in runs.groupby("loss", sort=False):
+                colour = _LOSS_COLOURS[str(loss)]
+                plot.plot(path["step"], path[f"to_{target}"], ".-", color=colour, label=loss)
+            plot.set(xlim=(0.7, 1.5 * runs["step"].max()), ylim=(5e-5, 100))
+            log_scale(plot, "xy")
+            plot.set_ylabel(f"angle to {name} (°)" if panel == "b" else "")
+        axes[f"{panel} interpolator"].set_xlabel("steps")
+    return with_legend(figure)
+
+
+def exact_test(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for equal, label, colour, marker in (
+        (False, "the two differ", style.RED, "x"),
+        (True, "every point is a support vector", _SVM, "."),
+    ):
+        rows = frame[frame["all_support"] == equal]
+        points = rows["largest_left_out"], rows["angle"].round(6)
+        axes.plot(*points, marker, label=label, color=colour, alpha=0.5, markersize=4)
+    axes.axvline(1, **style.GUIDE)
+    axes.set(xlabel="largest leave-one-out margin", ylabel="angle, SVM to interpolator (°)")
+    log_scale(axes)
+    return with_legend(figure)
+
+
+def ridge_support(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    axes.plot(frame["lambda"], frame["closed_form_fraction"], label="closed form", **style.THEORY)
+    axes.plot(frame["lambda"], frame["fraction"], "o", color=_SVM, markersize=4, label="solver")
+    axes.axvline(frame["threshold"][0], label=r"$\lambda_T$", **style.GUIDE)
+    printed = frame["printed_threshold"][0]
+    axes.axvline(printed, color=style.RED, linestyle=":", label=r"$\lambda_T$ as printed")
+    axes.set(xlabel=_STRENGTH, ylabel="fraction of support vectors", ylim=(0, 1.05))
+    return with_legend(figure, columns=4)
+
+
+def ridge_margins(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    x, earned, margins = frame["x"], frame["true_feature"], frame["pointwise_margin"]
+    axes.plot(x, earned, label="from the true feature", **style.THEORY)
+    axes.vlines(x, earned, margins, color=_SVM, alpha=0.35, label="from the spurious one")
+    for flag, colour, label in ((True, _SVM, "support vector"), (False, style.RED, "beyond")):
+        chosen = frame["support"] == flag
+        axes.plot(x[chosen], margins[chosen], "o", color=colour, label=label)
+    factor, count = frame["factor"].iloc[0], frame["support"].sum()
+    axes.set_title(rf"$\lambda = {factor:g}\,\lambda_T$: {count} support vectors of {len(frame)}")
+    axes.set(xlabel="input $x$", ylabel="margin", ylim=(0, 2.2))
+    return with_legend(figure, columns=2)
+
+
+def ridge_lines(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.3)
+    reach = 1.25 * (frame["x"].abs().max() or 1) * np.array([-1, 1])
+    for strength, rows in frame.groupby("lambda"):
+        slope = rows["alpha_1"].iloc[0]
+        (line,) = axes.plot(reach, slope * reach, label=rf"$\lambda = {strength:g}$")
+        axes.plot(rows["x"], rows["score"], "o", color=line.get_color(), markersize=6)
+    points = frame.drop_duplicates("x")
+    axes.plot(points["x"], points["y"], "sk", label="training points", mfc="none", markersize=10)
+    axes.axhspan(-1, 1, color=style.GREY, alpha=0.15, linewidth=0)
+    axes.set(xlabel="input $x$", ylabel=r"true feature's score $\hat\alpha_1 x$", xlim=reach)
+    return with_legend(figure, columns=4)
+
+
+def ridge_path(frame: pd.DataFrame) -> Figure:
+    figure, (left, right) = panels("spurious weight", "its share of the margin")
+    sizes = frame.drop_duplicates(["size", "lambda"]).groupby("size")
+    for (size, rows), colour in zip(sizes, style.shades(len(sizes)), strict=True):
+        left.plot(rows["lambda"], rows["spurious"], color=colour, label=f"$|x_i| = {size:g}$")
+        right.plot(rows["lambda"], rows["contribution"], color=colour)
+    left.set(xlabel=_STRENGTH, ylabel=r"$|\hat\alpha_{i+1}|$")
+    right.set(xlabel=_STRENGTH, ylabel=r"$\lambda\,|\hat\alpha_{i+1}|$")
+    log_scale(left)
+    log_scale(right)
+    return with_legend(figure)
+
+
+def threshold_growth(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for (name, rows), colour in zip(frame.groupby("inputs"), (style.PURPLE, _SVM), strict=True):
+        band(axes, rows, "n", "per_point", color=colour, label=f"{name} inputs", linestyle="")
+        axes.plot(rows.groupby("n")["theory"].first(), label="theory", **style.THEORY)
+    axes.set(xlabel="training points $n$", ylabel=r"$\lambda_T^2 \,/\, n$", ylim=(0, None))
+    log_scale(axes)
+    return with_legend(figure)
+
+
+def ridge_table(frame: pd.DataFrame, x: list[float]) -> pd.DataFrame:
+    """Table 2.1 as text, with the printed row under ours wherever the thesis has one."""
+    weights, rows = frame.filter(like="alpha_"), []
+    for (_, row), alphas in zip(frame.iterrows(), weights.to_numpy(), strict=True):
+        counts = plain(row["support_vectors"]), plain(row["positive_multipliers"])
+        rows.append(["computed", plain(row["lambda"]), *counts, *(fixed(a, 4) for a in alphas)])
+        if x == PRINTED_X and row["lambda"] in PRINTED_TABLE:
+            count, *printed = PRINTED_TABLE[row["lambda"]]
+            rows.append(["printed", "", plain(count), "", *map(fixed, printed)])
+    names = [rf"$\hat\alpha_{{{j + 1}}}$" for j in range(weights.shape[1])]
+    return pd.DataFrame(rows, columns=["row", r"$\lambda$", "$\\#M$", r"$\#\{\beta_i>0\}$", *names])
+
+
+def _support(axes: Axes, frame: pd.DataFrame, x: str) -> None:
+    band(axes, frame, x, "fraction", color=_SVM, label="fraction of support vectors")
+    band(axes, frame, x, "all_support", color=style.RED, label="chance that all are", marker="s")
+    axes.set(ylabel="fraction or probability", ylim=(-0.03, 1.05))
+    if x == "d":
+        axes.set_xlabel("features $d$")
+        log_scale(axes, base=2)
+
+
+def _diagram(axes: Axes) -> None:
+    axes.set(xlim=(0, 1), ylim=(0, 1), title="(a) three equivalences")
+    axes.set_axis_off()
+    for x, colour, start, limit in (
+        (0.17, _SVM, "descent on the\nlogistic loss", "hard-margin\nSVM"),
+        (0.83, _INTERPOLATOR, "descent on the\nsquared loss", "minimum-norm\ninterpolator"),
+    ):
+        box = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": colour, "lw": 1.6}
+        for y, text in ((0.8, start), (0.17, limit)):
+            axes.text(x, y, text, ha="center", va="center", bbox=box)
+        axes.annotate("", (x, 0.34), (x, 0.63), arrowprops={"arrowstyle": "-|>", "color": colour})
+    axes.text(0.19, 0.49, "in direction", va="center", size=12)
+    axes.text(0.81, 0.49, "from zero", va="center", ha="right", size=12)
+    both_ways = {"arrowstyle": "<|-|>", "color": style.INK}
+    axes.annotate("", (0.7, 0.12), (0.29, 0.12), arrowprops=both_ways)
+    axes.text(0.495, 0.17, "equal if every point\nis a support vector", ha="center", size=12)

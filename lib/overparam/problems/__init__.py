@@ -1,0 +1,1 @@
+"""Laws of data, each with its scaling and its exact risks."""

@@ -1,0 +1,66 @@
+"""The weights and the intercept of whatever a learner returned."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from overparam.errors import InputError
+from overparam.models.arrays import Array, as_array, as_floats
+
+
+class Linear(NamedTuple):
+    """A score for two classes, or a column for each of more."""
+
+    weights: Array
+    intercept: Array  # minus infinity for a class that the learner never saw
+
+
+def as_linear(fit: Any, d: int, classes: int) -> Linear:
+    if hasattr(fit, "weights"):
+        weights, intercept = fit.weights, getattr(fit, "intercept", 0.0)
+    elif hasattr(fit, "coef_"):
+        weights, intercept = _of_estimator(fit)
+    elif isinstance(fit, np.ndarray | list):
+        weights, intercept = fit, 0.0
+    else:
+        raise InputError(
+            f"A {type(fit).__name__} has no weights. Exact risks need a linear model: a fit with "
+            "`weights`, a fitted estimator with `coef_`, or an array."
+        )
+    W = as_floats(weights, name="weights")
+    W = as_array(W.reshape(-1, 1) if W.ndim == 1 else W, name="weights", ndim=2)
+    if len(W) != d:
+        raise InputError(f"The fit has {len(W):,} weights, and the problem {d:,} features.")
+    b = np.zeros(W.shape[1]) + as_array(np.ravel(intercept), name="intercept", ndim=1)
+    if classes > 2:
+        seen = getattr(fit, "classes", getattr(fit, "classes_", np.arange(classes)))
+        return _for_each_class(W, b, np.asarray(seen), classes)
+    if W.shape[1] > 2:
+        raise InputError(f"The fit has {W.shape[1]} columns of weights, for two classes.")
+    if W.shape[1] == 2:
+        W, b = np.diff(W), np.diff(b)
+    return Linear(W[:, 0], b[0])
+
+
+def _of_estimator(model: Any) -> tuple[ArrayLike, ArrayLike]:
+    weights, intercept = np.transpose(model.coef_), getattr(model, "intercept_", 0.0)
+    if np.ndim(weights) == 2 and weights.shape[1] > 2 and hasattr(model, "decision_function_shape"):
+        raise InputError(
+            f"{type(model).__name__} sets classes against each other in pairs, and so has no score "
+            "for each class. Use LinearSVC or multiclass_svm."
+        )
+    return weights, intercept
+
+
+def _for_each_class(W: Array, b: Array, seen: Any, classes: int) -> Linear:
+    if len(seen) == 2 and W.shape[1] == 1:  # scikit-learn's form, if a small sample has only two
+        W, b = W * [-0.5, 0.5], b * [-0.5, 0.5]
+    if W.shape[1] != len(seen) or not np.isin(seen, np.arange(classes)).all():
+        raise InputError(
+            f"The problem has the classes 0 to {classes - 1}, and the fit needs a column of "
+            f"weights for each, but has {W.shape[1]}. Least squares can fit the sample's one_hot."
+        )
+    weights, intercept = np.zeros((len(W), classes)), np.full(classes, -np.inf)
+    weights[:, seen.astype(int)], intercept[seen.astype(int)] = W, b
+    return Linear(weights, intercept)

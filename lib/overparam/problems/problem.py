@@ -1,0 +1,115 @@
+"""What all problems share: a sample, the noise on it, and the way from a fit to its risks."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from overparam.errors import InputError
+from overparam.models.arrays import Array, as_count, as_generator, as_number
+from overparam.models.memory import require_memory
+from overparam.problems.linear import Linear, as_linear
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A training set.
+
+    Attributes
+    ----------
+    X : ndarray of shape (n, d)
+        The features as the learner sees them, with their scaling.
+    y : ndarray of shape (n,)
+        The labels: -1 or +1, or with k > 2 classes the whole numbers 0 to k - 1.
+    targets : ndarray of shape (n,), or (n, k) with k > 2 classes
+        The real values behind the labels, with their noise.
+    one_hot : ndarray of shape (n, k), or None for two classes
+        The indicator of each class less 1 / k, which least squares can fit in place of `y`.
+    inputs : ndarray of shape (n,), or None
+        The points of [-1, 1] from which Fourier or Legendre features were made.
+    """
+
+    X: Array
+    y: Array
+    targets: Array
+    one_hot: Array | None = None
+    inputs: Array | None = None
+
+
+class Problem(ABC):
+    """A subclass gives a clean sample, and the risks of a linear model."""
+
+    def __init__(self, d: int, noise: float, label_noise: float, classes: int = 2) -> None:
+        self.d, self.classes = d, as_count(classes, name="classes", least=2)
+        self.noise = as_number(noise, name="noise", least=0)
+        self.label_noise = as_number(label_noise, name="label_noise", least=0)
+        if self.label_noise > 1:
+            raise InputError(f"label_noise is a chance, so at most 1, but is {label_noise:g}.")
+
+    def sample(self, n: int, rng: Generator) -> Sample:
+        """Draw a training set.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        rng : numpy.random.Generator
+            The source of all randomness.
+
+        Returns
+        -------
+        Sample
+            With the problem's noise on its labels and targets.
+
+        Raises
+        ------
+        InputError
+            If the features would not fit in memory.
+        """
+        n, rng = as_count(n, name="n"), as_generator(rng)
+        self.require_room(n)
+        return self.with_noise(self._clean_sample(n, rng), rng)
+
+    def risks(self, fit: Any) -> dict[str, float]:
+        """Measure a linear model on new points, against their clean labels and targets.
+
+        Parameters
+        ----------
+        fit : fit, fitted scikit-learn estimator, or array of weights
+            As trained on a sample's `X`. The scaling is undone here, and an intercept counts.
+
+        Returns
+        -------
+        dict
+            The measures that the problem's class lists.
+
+        Raises
+        ------
+        InputError
+            If `fit` is not linear, or has the wrong number of weights.
+        """
+        return self.risks_of(as_linear(fit, self.d, self.classes))
+
+    def require_room(self, n: int) -> None:
+        require_memory(3 * n * self.d, f"A sample of {n:,} points and {self.d:,} features")
+
+    def with_noise(self, clean: Sample, rng: Generator) -> Sample:
+        y, targets, k = clean.y, clean.targets, self.classes
+        if self.label_noise:
+            wrong = rng.random(len(y)) < self.label_noise
+            y = np.where(wrong, -y if k == 2 else (y + rng.integers(1, k, len(y))) % k, y)
+        if self.noise:
+            targets = targets + self.noise * rng.standard_normal(targets.shape)
+        return replace(clean, y=y, targets=targets, one_hot=one_hot(y, k))
+
+    @abstractmethod
+    def _clean_sample(self, n: int, rng: Generator) -> Sample: ...
+
+    @abstractmethod
+    def risks_of(self, model: Linear) -> dict[str, float]: ...
+
+
+def one_hot(y: Array, classes: int) -> Array | None:
+    return None if classes == 2 else (y[:, None] == np.arange(classes)) - np.float64(1 / classes)

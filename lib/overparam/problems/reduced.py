@@ -1,0 +1,132 @@
+"""Samples of Gaussian features that never build the tail, and the check that a learner may use one.
+
+The tail is the block of features with one variance on which no label depends.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+from scipy import linalg
+
+from overparam.errors import InputError
+from overparam.models.arrays import Array
+from overparam.models.ensembles import wishart_factor
+from overparam.models.memory import require_memory
+from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.linear import Linear, as_linear
+from overparam.problems.problem import Sample
+
+Sampler: TypeAlias = Literal["features", "gram", "interpolation"]
+
+_STRAY = 1e-4  # the share of a fit that may lie outside a span; an iterative solver leaves some
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """`problem`, for learners that are blind to a rotation. Both ways are exact in distribution.
+
+    Rotating the tail's columns leaves no more of them than there are rows: the Cholesky factor of
+    their Gram matrix, whose law is Wishart's. An interpolator is also blind to a rotation of the
+    rows. So if `interpolating`, a few rows take all of the head and the labels, and the others are
+    eliminated. That leaves a Schur complement, which again has Wishart's law.
+    """
+
+    problem: GaussianFeatures
+    interpolating: bool
+
+    def require_room(self, n: int) -> None:
+        head, rows = len(self.problem.head), self._rows(n)
+        width = head + min(rows, self.problem.d - head)
+        floats = 4 * rows * width + 4 * n * sum(self._label_columns())
+        require_memory(floats, f"A trial at n = {n:,}")
+
+    def sample(self, n: int, rng: Generator) -> Sample:
+        sample = self.unscaled(n, rng)
+        np.multiply(sample.X, self.problem.scales(sample.X.shape[1]), out=sample.X)
+        return sample
+
+    def unscaled(self, n: int, rng: Generator) -> Sample:
+        """A sample whose features all still have unit variance."""
+        if self._rotates(n):
+            return self._rotated(n, rng)
+        head = rng.standard_normal((n, len(self.problem.head)))
+        Z = np.hstack([head, wishart_factor(rng, n, self.problem.d - head.shape[1])])
+        return self.problem.with_noise(self.problem.labelled(Z), rng)
+
+    def risks(self, fit: Any, sample: Sample) -> dict[str, float]:
+        """The risks of `fit`, if it bears out the declaration."""
+        model = as_linear(fit, sample.X.shape[1], self.problem.classes)
+        if not self._in_row_space(sample.X, model.weights):
+            raise InputError(
+                "Its weights are no combination of the training rows, so it is not blind to a "
+                'rotation of the features. It needs sampler="features".'
+            )
+        if self.interpolating and not _interpolates(model, sample):
+            raise InputError(
+                "It does not interpolate the labels or the targets through the origin, as "
+                'sampler="interpolation" requires. Try sampler="gram".'
+            )
+        return self.problem.risks_of(model)
+
+    def _label_columns(self) -> tuple[int, int]:
+        """How many directions of the head decide the labels, and how many columns are observed."""
+        signals = 1 if self.problem.classes == 2 else self.problem.classes
+        return signals, signals * (2 if self.problem.noise else 1)
+
+    def _rotates(self, n: int) -> bool:
+        rows = len(self.problem.head) + self._label_columns()[1]
+        return self.interpolating and rows <= n <= self.problem.d
+
+    def _rows(self, n: int) -> int:
+        return len(self.problem.head) + self._label_columns()[1] if self._rotates(n) else n
+
+    def _rotated(self, n: int, rng: Generator) -> Sample:
+        problem, rows, (k, observed) = self.problem, self._rows(n), self._label_columns()
+        size, known = len(problem.head), k + observed
+        unit = float(linalg.norm(problem.truth))
+        signal = rng.standard_normal((k, n)).T
+        seen = problem.with_noise(problem.from_signal(signal), rng)
+        labels = seen.y if seen.one_hot is None else seen.one_hot
+        columns = np.vstack([signal.T, labels.T, *[seen.targets.T] * bool(problem.noise)]).T
+        R = np.asarray(np.linalg.qr(columns, mode="r"))
+        spanned = np.zeros((rows, known))
+        spanned[:known] = np.copysign(1, R.diagonal())[:, None] * R
+        head = np.zeros((rows, size))
+        head[:, :k] = spanned[:, :k]
+        head[:known, k:] = rng.standard_normal((known, size - k))
+        head[known:, k:] = wishart_factor(rng, size - k, n - known).T
+        tail = wishart_factor(rng, rows, problem.d - n + observed)
+        labels = spanned[:, k : 2 * k]
+        targets = spanned[:, 2 * k :] if problem.noise else unit * spanned[:, :k]
+        if problem.classes > 2:
+            return Sample(np.hstack([head, tail]), labels, targets, labels)
+        head = _first_column_along(head, problem.truth / unit)
+        return Sample(np.hstack([head, tail]), labels[:, 0], targets[:, 0])
+
+    def _in_row_space(self, X: Array, weights: Array) -> bool:
+        size = len(self.problem.head)
+        if X.shape[1] == size + len(X):  # the tail is triangular, and settles the combination
+            combination = linalg.solve_triangular(
+                X[:, size:], weights[size:], "T", lower=True, check_finite=False
+            )
+            return _close(X[:, :size].T @ combination, weights[:size], weights)
+        return _close(X.T @ linalg.lstsq(X.T, weights)[0], weights, weights)
+
+
+def _first_column_along(Z: Array, direction: Array) -> Array:
+    """Reflect the columns, so that ``Z @ direction`` becomes what the first one was."""
+    mirror = direction - np.eye(1, len(direction))[0]
+    return Z - np.outer(Z @ mirror, 2 * mirror / (mirror @ mirror)) if mirror.any() else Z
+
+
+def _interpolates(model: Linear, sample: Sample) -> bool:
+    labels = sample.y if sample.one_hot is None else sample.one_hot
+    given, fitted = np.column_stack([labels, sample.targets]), sample.X @ model.weights
+    nearest = given @ np.linalg.lstsq(given, fitted)[0]
+    return not model.intercept.any() and _close(nearest, fitted, fitted)
+
+
+def _close(first: Array, second: Array, unit: Array) -> bool:
+    return bool(np.linalg.norm(first - second) <= _STRAY * np.linalg.norm(unit))

@@ -1,0 +1,39 @@
+"""Which release this is."""
+
+import re
+import warnings
+from importlib import metadata
+
+from overparam.errors import InputError
+
+__version__ = metadata.version("overparam")
+
+
+def require_version(release: str) -> None:
+    """Check that a notebook is running on the release that it was written for.
+
+    Parameters
+    ----------
+    release : str
+        Its major and minor number, such as "0.2". A later one gives a warning.
+
+    Raises
+    ------
+    InputError
+        If the installed release is older.
+
+    Examples
+    --------
+    >>> require_version(__version__)
+    """
+    wanted, installed = _major_and_minor(release), _major_and_minor(__version__)
+    said = f"This was written for overparam {release}, and {__version__} is installed."
+    if installed < wanted:
+        raise InputError(f"{said} Install that release or a later one.")
+    if installed > wanted:
+        later = "Public names still work, but a chapter's plots and claims may have changed."
+        warnings.warn(f"{said} {later}", stacklevel=2)
+
+
+def _major_and_minor(release: object) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", str(release))[:2]]

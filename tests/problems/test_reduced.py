@@ -1,0 +1,117 @@
+"""The samplers that never build the features, against explicit ones in distribution."""
+
+import functools
+
+import numpy as np
+import overparam as op
+import pytest
+from overparam.problems import reduced
+from scipy import stats
+from sklearn.linear_model import LogisticRegression
+
+N, TRIALS = 14, 700
+VARIANCES = np.append([9, 5, 7], np.full(22, 0.8))  # few enough for any error to show
+NOISE = {"noise": 0.7, "label_noise": 0.15}
+PROBLEMS = {
+    "label noise": op.GaussianFeatures(op.Bilevel(N, 1.25, 0.4, 0.5), label_noise=0.2),
+    "any truth": op.GaussianFeatures(VARIANCES, truth=np.pad([0.5, -1, 0, 2], (0, 21)), **NOISE),
+    "three classes": op.GaussianFeatures(VARIANCES, classes=3, **NOISE),
+}
+LEARNERS = {
+    "real": lambda s: op.min_norm_interpolator(s.X, s.targets),
+    "labels": lambda s: op.min_norm_interpolator(s.X, s.y if s.one_hot is None else s.one_hot),
+}
+BLIND = {"ridge": lambda s: op.ridge_regression(s.X, s.targets + 1, 5, intercept=True)}
+CASES = pytest.mark.parametrize(
+    ("name", "sampler"), [(name, each) for name in PROBLEMS for each in ("gram", "interpolation")]
+)
+
+
+def risks(name, sampler, trials=TRIALS):
+    learners = LEARNERS | ({} if sampler == "interpolation" else BLIND)
+    problems = {name: PROBLEMS[name]}
+    return op.compare(problems, learners, n=N, trials=trials, seed=(0, sampler), sampler=sampler)
+
+
+explicit = functools.cache(lambda name: risks(name, "features"))
+
+
+def smallest_p_value(name, sampled):
+    return min(
+        stats.ks_2samp(rows[measure], explicit(name).groupby("learner").get_group(key)[measure])[1]
+        for key, rows in sampled.groupby("learner")
+        for measure in ("survival", "contamination", "regression_risk", "classification_risk")
+    )
+
+
+@CASES
+def test_a_sampler_agrees_with_explicit_features(name, sampler):
+    assert smallest_p_value(name, risks(name, sampler)) > 1e-4  # of 60 tests in all
+
+
+@CASES
+def test_wrong_degrees_of_freedom_would_be_caught(name, sampler, monkeypatch):
+    right = reduced.wishart_factor
+    monkeypatch.setattr(reduced, "wishart_factor", lambda rng, size, dof: right(rng, size, dof + 6))
+    assert smallest_p_value(name, risks(name, sampler, TRIALS // 2)) < 1e-4
+
+
+def test_a_sampler_that_forgot_the_label_noise_would_be_caught(monkeypatch):
+    explicit("label noise")
+    monkeypatch.setattr(PROBLEMS["label noise"], "label_noise", 0)
+    assert smallest_p_value("label noise", risks("label noise", "interpolation", 100)) < 1e-4
+
+
+@pytest.mark.parametrize("sampler", ["gram", "interpolation"])
+def test_the_shortcut_gives_the_same_rows(sampler):
+    learners = {"binary": LEARNERS["labels"], "svm": lambda s: op.hard_margin_svm(s.X, s.y)}
+    names = list(learners)[: 1 + (sampler == "gram")]
+    problems = {q: op.GaussianFeatures(op.Bilevel(30, 3, q, 0.5), **NOISE) for q in (0.2, 1)}
+    options = {"n": 30, "trials": 3, "seed": (4, "bilevel risks"), "sampler": sampler}
+    general = op.compare(problems, {name: learners[name] for name in names}, **options)
+    short = op.bilevel_risks(30, 3, [0.2, 1], 0.5, learner=names, trials=3, seed=4, **NOISE)
+    for measure in ("survival", "contamination"):
+        assert general[measure].to_numpy() == pytest.approx(short[measure].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("sampler", "learner", "cause"),
+    [
+        ("gram", lambda s: op.hard_margin_svm(s.X, s.y, norm=1), "not blind to a rotation"),
+        ("gram", lambda s: op.regularized_svm(s.X, s.y, 1, norm=1), "not blind to a rotation"),
+        ("gram", lambda s: np.eye(s.X.shape[1])[0], "not blind to a rotation"),
+        ("interpolation", lambda s: op.ridge_regression(s.X, s.y, 5), "does not interpolate"),
+        ("interpolation", lambda s: op.min_norm_interpolator(s.X, s.y, intercept=True), "origin"),
+        ("interpolation", lambda s: op.hard_margin_svm(s.X, s.y), "only -1 and"),
+    ],
+)
+def test_a_false_declaration_is_refused(sampler, learner, cause):
+    problems = {"noisy": PROBLEMS["label noise"]}
+    with pytest.raises(op.RunError, match=cause):
+        op.compare(problems, {"mine": learner}, n=N, trials=1, seed=0, sampler=sampler)
+
+
+def test_an_iterative_solver_passes_for_blind():
+    problems = {"huge": op.GaussianFeatures(op.Bilevel(40, 6, 0.3, 0.5))}
+    frame = op.compare(
+        problems, {"it": LogisticRegression()}, n=40, trials=5, seed=0, sampler="gram"
+    )
+    assert frame["classification_risk"].mean() < 0.25
+
+
+@pytest.mark.parametrize("sampler", ["gram", "interpolation"])
+@pytest.mark.parametrize("n", [1, 2, 4, 5, 24, 25])
+def test_sizes_at_which_little_or_nothing_is_saved(sampler, n):
+    frame = op.compare(PROBLEMS, LEARNERS, n=n, trials=2, seed=0, sampler=sampler)
+    assert frame["classification_risk"].between(0, 1).all()
+
+
+def test_label_noise_scales_survival_at_a_size_that_no_memory_holds():
+    ensemble = op.Bilevel(100_000, 2, 0.3, 0.3)
+    problems = {noise: op.GaussianFeatures(ensemble, label_noise=noise) for noise in (0, 0.2)}
+    options = {"n": ensemble.n, "trials": 2, "seed": 0}
+    frame = op.compare(problems, {"it": LEARNERS["labels"]}, **options, sampler="interpolation")
+    clean, noisy = frame.groupby("problem")["survival"].mean()
+    assert noisy / clean == pytest.approx(1 - 2 * 0.2, abs=0.01)
+    with pytest.raises(op.InputError, match="sampler="):
+        op.compare(problems, LEARNERS, **options)
