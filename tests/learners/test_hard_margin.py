@@ -342,3 +342,14 @@ def test_a_degenerate_problem_that_scipy_1_15_got_wrong():
     y = np.array([1 if each == "+" else -1 for each in "-+-++--+--"])
     weights, _ = svm_by_cvxpy(X, y, True)
     assert_allclose(op.hard_margin_svm(X, y, intercept=True).weights, weights, atol=1e-5)
+
+
+def test_a_frozen_array_that_is_thawed_and_changed_gets_its_own_answer():
+    X, y = problem(10, 40)
+    X = X.copy()
+    for factor in (1, 2):
+        X.setflags(write=True)
+        X *= factor
+        X.setflags(write=False)
+        assert op.hard_margin_svm(X, y).margin == pytest.approx(op.hard_margin_svm(+X, y).margin)
+        assert_allclose(op.min_norm_interpolator(X, y).weights, np.linalg.pinv(X) @ y, atol=1e-12)

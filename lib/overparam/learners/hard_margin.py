@@ -26,7 +26,7 @@ from overparam.models.arrays import (
     precision_of,
     smallest,
 )
-from overparam.models.factors import centred, gram_factor
+from overparam.models.factors import centred, gram, gram_factor
 from overparam.models.uncertainty import DUAL_NORM, Ball, as_norm
 
 _LENGTHS = (1e-140, 1e140)  # multipliers scale as 1 / length^2, and must stay representable
@@ -218,7 +218,7 @@ def _candidates(X: Array, y: Array, intercept: bool) -> Iterator[HardMarginFit]:
     # Centring costs nothing with an intercept, and saves the digits that an offset would take.
     (n, d), (rows, centre) = X.shape, centred(X) if intercept else (X, None)
     with np.errstate(over="ignore", invalid="ignore"):
-        K = rows @ rows.T if n <= d + intercept or LARGE <= n <= _TALLEST * d else None
+        K = gram(rows) if n <= d + intercept or LARGE <= n <= _TALLEST * d else None
         squares = np.einsum("ij,ij->i", rows, rows) if K is None else K.diagonal()
     _longest(squares, rows)
 

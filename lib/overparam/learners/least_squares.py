@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from overparam.models.arrays import EPS, Array
-from overparam.models.factors import cholesky, cholesky_solve, column_sizes
+from overparam.models.factors import cholesky, cholesky_solve, column_sizes, gram
 
 INTERPOLATES = 1e-7  # the largest miss, as a share of the largest target, that counts as none
 STATIONARY = 1e-6  # the largest correlation of a column with the misses that counts as none
@@ -53,7 +53,7 @@ def _solutions(X: Array, targets: Array) -> Iterator[LeastSquares]:
 
 def _by_cholesky(X: Array, targets: Array) -> Array | None:
     with np.errstate(all="ignore"):  # an overflow fails the check below, like any other miss
-        if (factor := cholesky(X @ X.T)) is None:
+        if (factor := cholesky(gram(X))) is None:
             return None
         weights = (cholesky_solve(factor, targets).T @ X).T
         # Rounding can let a singular matrix through, whose rank would then be misreported.

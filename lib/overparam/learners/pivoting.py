@@ -17,6 +17,7 @@ LARGE = 128  # points; below this a factorisation costs less than the Python tha
 _PATIENCE = 8  # rounds without progress before the slower, cycle-free route takes over
 _ROUNDING = 1e-12  # a margin may fall this far below 1 without counting as violated
 _DRIFT = 1e-11  # a reused factor that misses its margins by more is abandoned
+_STRIP = 32  # rows that are gathered at a time, so that they stay in the cache
 _ROUGH = 0.02  # the error in the margins at which the gradient steps stop
 
 
@@ -75,6 +76,8 @@ def _promise(K: Array, y: Array, intercept: bool) -> Array:
     It takes projected gradient steps on the dual, of Barzilai and Borwein's two lengths in turn.
     """
     unit = len(y) / (float(K.trace()) or 1.0)  # the multiplier of a point that stands alone
+    with np.errstate(all="ignore"):  # a guess needs few digits, and half the bytes read faster
+        single = np.multiply(K, unit, out=np.empty(K.shape, np.float32), casting="same_kind")
     dual, slope, step, offset = np.zeros(len(y)), np.full(len(y), -1.0), 1.0, 0.0
     for turn in range(len(y) // 8):
         moved = dual - step * slope
@@ -82,7 +85,7 @@ def _promise(K: Array, y: Array, intercept: bool) -> Array:
             positive = np.maximum(moved - step * offset * y, 0)
             offset += positive @ y / (step * max(count(positive), 1))
         moved = np.maximum(moved - step * offset * y if intercept else moved, 0)
-        new_slope = y * blas.dsymv(unit, K.T, y * moved) - 1
+        new_slope = y * blas.ssymv(1, single.T, y * moved) - 1
         move, change = moved - dual, new_slope - slope
         dual, slope, curvature = moved, new_slope, float(move @ change)
         settled = largest(np.abs(np.minimum(dual, slope + offset * y))) < _ROUGH
@@ -121,7 +124,9 @@ class _SupportSystems:
 
     def rebase(self, points: Indices, size: int) -> bool:
         """Factorise `points`, and make the first `size` of them the base."""
-        block = self.K.take(points, axis=0).take(points, axis=1)
+        block = np.empty((len(points), len(points)))
+        for i in range(0, len(points), _STRIP):  # only the triangle that the factorisation reads
+            block[i : i + _STRIP, i:] = self.K[points[i : i + _STRIP]].take(points[i:], axis=1)
         factor = cholesky(block, overwrite=True) if size else None
         if factor is not None:
             self._keep(points[:size], np.asfortranarray(factor[:size, :size]))

@@ -1,5 +1,6 @@
 """Factorisations of features and of Gram matrices."""
 
+import weakref
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,6 +14,20 @@ from overparam.models.arrays import EPS, Array
 
 # Single-precision kernels, which are common, leave negative eigenvalues of about this share.
 _NEGATIVE_EIGENVALUE = 1e-7
+
+
+_last_gram: dict[int, Array] = {}
+
+
+def gram(X: Array) -> Array:
+    """``X @ X.T``. For a read-only `X`, such as a sample that learners share, it is formed once."""
+    if X.flags.writeable or not X.flags.owndata:
+        return X @ X.T
+    if (K := _last_gram.get(id(X))) is None:
+        _last_gram.clear()
+        K = _last_gram[id(X)] = X @ X.T
+        weakref.finalize(X, _last_gram.pop, id(X), None)
+    return K
 
 
 def cholesky(K: Array, *, overwrite: bool = False) -> Array | None:
