@@ -4,11 +4,17 @@ LOCAL_UV := .tools/bin/uv
 UV := $(or $(shell command -v uv),$(LOCAL_UV))
 RUN := "$(UV)" run --locked
 
-.PHONY: book test test-fast lint refresh benchmarks
-book test test-fast lint refresh benchmarks: $(filter $(LOCAL_UV),$(UV))
+.PHONY: book serve lab test test-fast lint refresh benchmarks
+book serve lab test test-fast lint refresh benchmarks: $(filter $(LOCAL_UV),$(UV))
 
 book:
 	$(RUN) overparam build
+
+serve:
+	$(RUN) overparam serve
+
+lab:
+	$(RUN) --extra lab overparam lab
 
 test:
 	$(RUN) pytest

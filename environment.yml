@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.15
   - beautifulsoup4>=4.13
   - click>=8.2
   - cvxpy>=1.6
@@ -18,16 +18,19 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pillow>=10.3
+  - psutil>=5.9
   - pyarrow>=16
+  - pybtex>=0.25
   - pydantic>=2.9
   - pypdf>=5
   - rich>=13.7
   - ruamel.yaml>=0.18
   - scikit-learn>=1.6
   - scipy>=1.16
-  - seaborn>=0.13
   - threadpoolctl>=3.5
+  - tornado>=6.5
   - tqdm>=4.66
+  - watchfiles>=1.0
   - pip
   - pip:
       - sphinx-exercise>=1.0

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import pytest
 from overparam import cli
+from overparam.chapters import plan
 from overparam.chapters.parameters import ChapterParameters
 from overparam.errors import InputError
 from overparam.publish.pdf import QUIET, find_browser
@@ -102,5 +103,5 @@ def toy(monkeypatch, tmp_path):
     (root / "book" / "_static" / "book.css").write_text("")
     (root / "book" / "toy.py").write_text(TOY)
     monkeypatch.setattr(Sources, "find", lambda: Sources(root))
-    monkeypatch.setattr(cli, "parameters_model", lambda _: ToyParameters)
+    monkeypatch.setattr(plan, "parameters_model", lambda _: ToyParameters)
     return Sources(root)

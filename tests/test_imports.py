@@ -19,7 +19,7 @@ LAYERS = [
     ["studies"],
     ["report", "userdata", "estimators"],
     ["publish", "chapters", "claims"],
-    ["cli", "__init__"],
+    ["cli", "job", "__init__"],
     ["__main__"],
 ]
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}

@@ -1,30 +1,35 @@
 """The `overparam` command. Heavy modules load inside the commands, so that a refusal is quick."""
 
+import gc
 import json
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import joblib
 
 from overparam.chapters import parameters_model
+from overparam.chapters.plan import make_plan
 from overparam.errors import InputError, OverparamError
 from overparam.models.kernels import KERNELS
-from overparam.publish.overrides import read_file, read_setting
+from overparam.publish.listener import Listener
 from overparam.publish.sources import Sources
-from overparam.publish.staging import staging, swap_in
 from overparam.studies.workers import require_cluster
 from overparam.userdata import checking
+
+if TYPE_CHECKING:
+    from overparam.publish.build import Build
 
 BROKE, REFUSED = 1, 2
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
+    gc.set_threshold(100_000)  # imports make millions of objects, and none is garbage
     try:
         commands()
     except (OverparamError, OSError) as error:
@@ -39,16 +44,21 @@ def commands() -> None:
     SVMs."""
 
 
+OUT = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="_build",
+    show_default=True,
+    help="The output folder.",
+)
+QUICK = click.option("--quick", is_flag=True, help="Fewer trials and coarser grids.")
+
+
 def run_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option(
-            "--out",
-            type=click.Path(file_okay=False, path_type=Path),
-            default="_build",
-            show_default=True,
-            help="The output folder.",
-        ),
-        click.option("--quick", is_flag=True, help="Fewer trials and coarser grids."),
+        OUT,
+        QUICK,
+        click.option("--force", is_flag=True, help="Run chapters even if nothing has changed."),
         click.option(
             "-p",
             "settings",
@@ -81,30 +91,24 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @commands.command()
 @run_options
-@click.option(
-    "--pdf", is_flag=True, help="Also print OUT/html/overparam.pdf, with Chromium or Chrome."
-)
-def build(out: Path, jobs: int | None, scheduler: str | None, pdf: bool, **choices: Any) -> None:
-    """Execute every chapter and write the book to OUT/html."""
-    sources = Sources.find()
+@click.option("--pdf", is_flag=True, help="Also print OUT/html/overparam.pdf, with a browser.")
+def build(
+    out: Path, jobs: int | None, scheduler: str | None, force: bool, pdf: bool, **choices: Any
+) -> None:
+    """Execute the chapters that changed, and write the book to OUT/html."""
+    sources, browser = Sources.find(), None
     plan = make_plan(sources, sources.chapters(), **choices)
-    from overparam.publish.pdf import find_browser, print_book
-    from overparam.publish.runs import Workers, run_chapters
-    from overparam.publish.site import build_site
+    from overparam.publish.build import Build
 
-    browser = find_browser() if pdf else None
+    if pdf:
+        from overparam.publish.pdf import find_browser
+
+        browser = find_browser()
     if scheduler is not None:
         require_cluster(scheduler)
-    folders = [*(f"results/{chapter}" for chapter in plan), "html"]
-    with staging(out, folders) as stage:
-        copy = sources.copy_to(stage / "source")
-        run_chapters(copy, plan, stage, Workers(jobs or joblib.cpu_count(), scheduler))
-        click.echo("Building the site.", err=True)
-        build_site(copy, stage)
-        if browser:
-            click.echo("Printing the PDF.", err=True)
-            print_book(copy, stage, browser)
-        _announce(out, list(plan), kept=swap_in(stage, out, folders))
+    pipeline = Build(out, Listener(), jobs or joblib.cpu_count(), scheduler, force)
+    pipeline.book(sources, plan, browser)
+    _announce(pipeline, plan)
     click.echo(f"The book: {out / 'html' / 'index.html'}")
     if pdf:
         click.echo(f"The PDF: {out / 'html' / 'overparam.pdf'}")
@@ -113,19 +117,49 @@ def build(out: Path, jobs: int | None, scheduler: str | None, pdf: bool, **choic
 @commands.command()
 @click.argument("chapter")
 @run_options
-def run(chapter: str, out: Path, jobs: int | None, scheduler: str | None, **choices: Any) -> None:
+def run(
+    chapter: str, out: Path, jobs: int | None, scheduler: str | None, force: bool, **choices: Any
+) -> None:
     """Execute one chapter and write its results to OUT/results/CHAPTER."""
     sources = Sources.find()
     plan = make_plan(sources, [sources.require(chapter)], alone=chapter, **choices)
-    from overparam.publish.runs import Workers, run_chapters
+    from overparam.publish.build import Build
 
     if scheduler is not None:
         require_cluster(scheduler)
-    folders = [f"results/{chapter}"]
-    with staging(out, folders) as stage:
-        run_chapters(sources, plan, stage, Workers(jobs or 1, scheduler))
-        _announce(out, [chapter], kept=swap_in(stage, out, folders))
-    click.echo(f"The results: {out / folders[0]}")
+    pipeline = Build(out, Listener(), jobs or 1, scheduler, force)
+    pipeline.results(sources, plan)
+    _announce(pipeline, plan)
+    click.echo(f"The results: {out / 'results' / chapter}")
+    click.echo(
+        "This changes no page. For that, use `overparam serve`, or give `overparam build` the same "
+        f"settings as -p {chapter}.NAME=VALUE."
+    )
+
+
+@commands.command()
+@OUT
+@QUICK
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(out: Path, quick: bool, port: int, no_browser: bool) -> None:
+    """Open the book on this machine, with a form that reruns each chapter."""
+    from overparam.publish.live.server import serve
+
+    serve(Sources.find(), out, port=port, quick=quick, browse=not no_browser)
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+@OUT
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def lab(out: Path, options: Sequence[str]) -> None:
+    """Open working copies of the chapters in JupyterLab, which gets any further OPTIONS."""
+    from overparam.publish.lab import open_lab, write_copies
+
+    sources = Sources.find()
+    for path in write_copies(sources, out / "lab"):
+        click.echo(f"Kept your edits in {path}. Delete it for a fresh copy.", err=True)
+    sys.exit(open_lab(out / "lab", sources.chapters()[0], options))
 
 
 @commands.command("list")
@@ -193,43 +227,12 @@ def check(file: Path, plot: Path | None, as_json: bool, **options: Any) -> None:
         found.plot().savefig(plot, dpi=170)
 
 
-def make_plan(
-    sources: Sources,
-    chapters: Sequence[str],
-    *,
-    alone: str | None = None,
-    quick: bool = False,
-    files: Sequence[Path] = (),
-    settings: Sequence[str] = (),
-) -> dict[str, dict[str, Any]]:
-    """Each chapter's checked parameters: defaults, then quick, then files, then settings."""
-    layers = [read_file(path) for path in files]
-    for path, layer in zip(files, layers, strict=True):
-        named = [sources.require(chapter) for chapter in layer]
-        if alone and alone not in named:
-            raise InputError(f"{path} has no parameters for {alone}.")
-    layers += [read_setting(setting, alone) for setting in settings]
-    for layer in layers[len(files) :]:
-        sources.require(*layer)
-    plan = {}
+def _announce(build: "Build", chapters: Iterable[str]) -> None:
     for chapter in chapters:
-        model = parameters_model(chapter)
-        values = {name: default.value for name, default in sources.defaults(chapter).items()}
-        values |= model.quick if quick else {}
-        for layer in layers:
-            values |= layer.get(chapter, {})
-        try:
-            plan[chapter] = model.checked(values).model_dump()
-        except InputError as error:
-            raise InputError(f"{chapter}: {error}") from None
-    return plan
-
-
-def _announce(out: Path, chapters: Sequence[str], kept: Path | None) -> None:
-    for chapter in chapters:
-        claims = json.loads((out / "results" / chapter / "claims.json").read_bytes())
-        counts = Counter(claim["verdict"] for claim in claims)
+        claims = build.verdicts(chapter)
+        counts = Counter(claim["verdict"] for claim in claims.values())
         verdicts = ", ".join(f"{verdict} {count}" for verdict, count in counts.most_common())
         click.echo(f"{chapter}: {len(claims)} claims ({verdicts})")
-    if kept:
-        click.echo(f"Files that overparam had not written were in the way, and are now in {kept}.")
+        for name, claim in claims.items():
+            if claim["verdict"] == "fails":
+                click.echo(f"    {name} fails ({claim['source']}): {claim['statement']}")

@@ -8,7 +8,7 @@ import overparam
 import pytest
 from overparam.chapters import parameters_model
 from overparam.publish.baselines import read_baselines
-from overparam.publish.refresh import fingerprint
+from overparam.publish.notebooks import fingerprint
 from overparam.publish.sources import Sources
 from overparam.report.outputs import all_outputs, attached
 

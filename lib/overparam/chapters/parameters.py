@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
@@ -27,6 +28,14 @@ _LIMITS = {
 }
 
 
+class RefusedValuesError(InputError):
+    """A refusal that knows which parameters it is about, so that a form can say so beside them."""
+
+    def __init__(self, by_name: Mapping[str, str]) -> None:
+        super().__init__("\n".join(dict.fromkeys(by_name.values())))
+        self.by_name = dict(by_name)
+
+
 class ChapterParameters(BaseModel):
     """Types and ranges. The defaults live in the notebook's parameters cell, and only there."""
 
@@ -50,9 +59,16 @@ class ChapterParameters(BaseModel):
             parameters = cls.model_validate(values)
         except ValidationError as error:
             names = dict.fromkeys(problem["loc"][0] for problem in error.errors())
-            raise InputError("\n".join(cls._refusal(name, values) for name in names)) from None
-        parameters.cross_check()
-        require_memory(parameters.floats_needed(), "These parameters")
+            refusals = {str(name): cls._refusal(name, values) for name in names}
+            raise RefusedValuesError(refusals) from None
+        try:
+            parameters.cross_check()
+            require_memory(parameters.floats_needed(), "These parameters")
+        except InputError as error:
+            # Values that do not fit together: blame the first that the message names, if any.
+            words = re.findall(r"\w+", str(error))
+            named = (name for w in words for name in (f"{w}s", w) if name in cls.model_fields)
+            raise RefusedValuesError({next(named, ""): str(error)}) from None
         return parameters
 
     @classmethod

@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_choice, as_count, as_labels, as_list, as_matrix
+from overparam.models.arrays import (
+    Array,
+    as_choice,
+    as_count,
+    as_labels,
+    as_list,
+    as_matrix,
+    largest,
+)
 from overparam.models.memory import require_memory
 
 Loss = Literal["squared", "logistic", "normalised logistic"]
@@ -59,19 +67,19 @@ def gradient_descent(X: ArrayLike, y: ArrayLike, loss: Loss, steps: Sequence[int
         raise InputError("steps must be in increasing order.")
     require_memory(3 * len(X) ** 2, f"Descent on {len(X):,} points")
     # The iterates stay in the span of the rows, so one coefficient a row is enough.
-    G = np.outer(y, y) * (X @ X.T)
-    rate = 1 / (np.linalg.eigvalsh(G)[-1] or 1)
+    G, ones = -np.outer(y, y) * (X @ X.T), np.ones(len(y))
+    rate = 1 / (np.linalg.eigvalsh(-G)[-1] or 1)
     dual, path = np.zeros(len(y)), []
     for count in counts:
         for _ in range(count):
-            margins = G @ dual
+            errors = G.dot(dual)  # minus each margin
             if loss == "squared":
-                dual += rate * (1 - margins)
+                dual += rate * (1 + errors)
             elif loss == "logistic":
-                dual += 4 * rate * special.expit(-margins)
+                dual += 4 * rate * special.expit(errors)
             else:
-                logs = special.log_expit(-margins)
-                pull = np.exp(logs - logs.max())
-                dual += len(y) * rate / pull.sum() * pull
+                logs = special.log_expit(errors)
+                pull = np.exp(logs - largest(logs))
+                dual += len(y) * rate / pull.dot(ones) * pull
         path.append(dual * y)
     return np.array(path) @ X

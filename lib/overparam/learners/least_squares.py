@@ -38,7 +38,7 @@ def optimality(X: Array, misses: Array, targets: Array) -> float:
 
 
 def _solutions(X: Array, targets: Array) -> Iterator[LeastSquares]:
-    if not X.any():
+    if not (X[0].any() or X.any()):  # the first row nearly always settles it
         yield LeastSquares(np.zeros((X.shape[1], targets.shape[1])), 0)
     if len(X) <= X.shape[1] and (weights := _by_cholesky(X, targets)) is not None:
         yield LeastSquares(weights, len(X))

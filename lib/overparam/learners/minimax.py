@@ -75,13 +75,25 @@ def minimax_value(X: ArrayLike, y: ArrayLike, disturbances: ArrayLike) -> float:
 
 
 def over_list(X: Array, y: Array, disturbances: Array) -> tuple[float, Line]:
-    import cvxpy as cp
+    """The variables are the line, the worst loss, and a hinge for each distinct disturbed point."""
+    from scipy import optimize, sparse
 
-    weights, intercept = cp.Variable(X.shape[1]), cp.Variable()
-    scores = (X - disturbances).reshape(-1, X.shape[1]) @ weights + intercept
-    hinges = cp.pos(1 - cp.multiply(np.tile(y, len(disturbances)), scores))
-    value = solve(cp.max(cp.sum(cp.reshape(hinges, (-1, len(y)), order="C"), axis=1)))
-    return value, Line(weights.value, float(intercept.value))
+    (k, n, d), ones = disturbances.shape, np.ones((*disturbances.shape[:2], 1))
+    signed = (y[:, None] * np.concatenate([X - disturbances, ones], axis=2)).reshape(k * n, -1)
+    points, which = np.unique(signed, axis=0, return_inverse=True)
+    sums = sparse.coo_array((ones.ravel(), (np.repeat(np.arange(k), n), which.ravel())))
+    hinges = -sparse.eye_array(len(points))
+    limits = sparse.block_array([[-points, None, hinges], [None, -np.ones((k, 1)), sums]])
+    found = optimize.linprog(
+        np.eye(1, limits.shape[1], d + 1)[0],
+        limits,
+        np.append(-np.ones(len(points)), np.zeros(k)),
+        bounds=[(None, None)] * (d + 1) + [(0, None)] * (1 + len(points)),
+        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
+    )
+    if not found.success:
+        raise NotCertifiedError(f"The linear program failed: {found.message}")
+    return float(found.fun), Line(found.x[:d], float(found.x[d]))
 
 
 def shared_vertices(corners: Array, n: int) -> Array:

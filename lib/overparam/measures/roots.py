@@ -9,7 +9,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 from scipy import fft, special
 
@@ -108,6 +107,9 @@ def _bisect(taylor: Array) -> Array:
     """The root in [-1, 1] of each column's polynomial, which changes sign there once."""
     roots, left_signs = np.zeros(taylor.shape[1]), np.sign(_ALTERNATING @ taylor)
     for halving in range(1, 50):
-        values = polynomial.polyval(roots, taylor, tensor=False)
+        values = taylor[-1].copy()
+        for coefficients in taylor[-2::-1]:
+            values *= roots
+            values += coefficients
         roots += left_signs * np.sign(values) / 2**halving
     return roots

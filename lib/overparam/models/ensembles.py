@@ -18,8 +18,14 @@ ENTRIES: dict[Distribution, Callable[[Generator, tuple[int, int]], Array]] = {
     "gaussian": lambda rng, shape: rng.standard_normal(shape),
     "uniform": lambda rng, shape: rng.uniform(-1, 1, shape),
     "rademacher": lambda rng, shape: 2.0 * rng.integers(2, size=shape, dtype=np.int8) - 1,
-    "laplace": lambda rng, shape: rng.laplace(size=shape),
+    "laplace": lambda rng, shape: _laplace(rng.random(shape)),
 }
+
+
+def _laplace(uniform: Array) -> Array:
+    """NumPy's own transform of the same draws, whose logarithms are here taken many at a time."""
+    sizes = np.log(2 * np.minimum(uniform, 1 - uniform).clip(1e-300))
+    return np.copysign(sizes, uniform - 0.5, out=sizes)
 
 
 def weak_features(

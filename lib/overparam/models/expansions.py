@@ -10,6 +10,8 @@ from overparam.models.arrays import Array, as_number, as_vector
 from overparam.models.features import fourier_features, legendre_features
 from overparam.models.inputs import as_unit_inputs
 
+_BLOCK = 32
+
 
 class Expansion(ABC):
     """A sum of features, which is also ``Re sum_k spectrum[k] e^(i k angle)`` in some angle."""
@@ -57,8 +59,14 @@ class FourierSeries(Expansion):
         self.angles = -self.frequency, self.frequency
 
     def __call__(self, x: ArrayLike) -> Array:
-        turns = np.exp(1j * self.frequency * as_vector(x, name="x"))
-        return np.asarray(polynomial.polyval(turns, self.spectrum()).real, dtype=float)
+        angles, spectrum = self.frequency * as_vector(x, name="x"), self.spectrum()
+        # Horner's rule over blocks of waves, each of which is one matrix product.
+        blocks = np.pad(spectrum, (0, -len(spectrum) % _BLOCK)).reshape(-1, _BLOCK)
+        values = []
+        for part in np.array_split(angles, 1 + len(angles) * (len(blocks) + _BLOCK) // 2**20):
+            sums = blocks @ np.vander(np.exp(1j * part), _BLOCK, increasing=True).T
+            values.append(polynomial.polyval(np.exp(1j * _BLOCK * part), sums, tensor=False).real)
+        return np.concatenate(values, dtype=float)
 
     def slopes(self, x: ArrayLike) -> Array:
         d = len(self.coefficients)

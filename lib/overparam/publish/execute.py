@@ -1,19 +1,20 @@
 """Executes one notebook with papermill, in a kernel that nothing on the machine can redirect."""
 
-import asyncio
+import builtins
+import logging
 import os
 import re
 import subprocess
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import papermill
+import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_client.provisioning.provisioner_base import KernelProvisionerBase
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
@@ -22,6 +23,13 @@ from overparam.errors import InputError, OverparamError, RunError
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# glibc would hand each freed matrix back to the system, and then fault its pages in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# Imports and plots make millions of objects, which the collector would scan again and again.
+_KERNEL_OPTIONS = [
+    "--HistoryManager.enabled=False",
+    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
+]
 # Jupyter's classes set themselves up on first use, in a way that two threads can corrupt.
 _STARTING = threading.Lock()
 
@@ -38,7 +46,13 @@ def execute(
 ) -> NotebookNode:
     """Run `notebook` in the folder `scratch`, with extra environment `variables`, until `stop`."""
     # A private IPython folder keeps the reader's start-up files and history out of the run.
-    environment = {**os.environ, **_ONE_THREAD, "IPYTHONDIR": str(scratch), **variables}
+    environment = {
+        **_KEEP_MEMORY,
+        **os.environ,
+        **_ONE_THREAD,
+        "IPYTHONDIR": str(scratch),
+        **variables,
+    }
 
     class Kernel(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
@@ -47,13 +61,12 @@ def execute(
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            await super().start_kernel(**options | quiet | {"env": environment, "cwd": scratch})
-            threading.Thread(target=kill_on_stop, args=[self.provisioner], daemon=True).start()
+            private = {"env": environment, "cwd": scratch, "extra_arguments": _KERNEL_OPTIONS}
+            await super().start_kernel(**options | quiet | private)
+            process = psutil.Process(self.provisioner.pid)  # type: ignore[union-attr]
+            threading.Thread(target=_kill_on, args=[stop, process], daemon=True).start()
 
-    def kill_on_stop(provisioner: KernelProvisionerBase) -> None:
-        stop.wait()
-        asyncio.run(provisioner.kill())  # its workers too; nothing, if it has already ended
-
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it logs what it also raises
     starting = ExitStack()
     starting.enter_context(_STARTING)
     try:
@@ -69,42 +82,31 @@ def execute(
         )
     except papermill.PapermillExecutionError as error:
         raise _explained(chapter, error) from None
-    except (DeadKernelError, RuntimeError) as error:
+    except DeadKernelError as error:
         raise RunError(f"{chapter}: the kernel died, perhaps for lack of memory.") from error
+    except RuntimeError as error:
+        raise RunError(f"{chapter}: the kernel could not run it: {error}") from error
     finally:
         starting.close()
-    return _reproducible(executed)
+    return executed
+
+
+def _kill_on(stop: threading.Event, kernel: psutil.Process) -> None:
+    """End a kernel and its workers, on any platform. psutil knows if its number was reused."""
+    stop.wait()
+    with suppress(psutil.Error):
+        for process in [kernel, *kernel.children(recursive=True)]:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def _explained(chapter: str, error: Any) -> OverparamError:
-    if error.ename == InputError.__name__:
+    if error.ename in ("InputError", "RefusedValuesError"):
         return InputError(f"{chapter}: {error.evalue}")
+    kind = getattr(builtins, error.ename, None)
+    if isinstance(kind, type) and issubclass(kind, OSError):
+        return RunError(f"{chapter}: a file could not be read or written: {error.evalue}")
     trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
     return RunError(
         f"{chapter}: code cell {error.exec_count} raised {error.ename}: {error.evalue}\n\n{trace}"
     )
-
-
-def _reproducible(notebook: NotebookNode) -> NotebookNode:
-    """Drop times, versions and random ids, so that equal runs give equal bytes."""
-    notebook.metadata = {
-        "kernelspec": notebook.metadata.kernelspec,
-        "language_info": {"name": "python", "pygments_lexer": "ipython3", "file_extension": ".py"},
-    }
-    for index, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{index}"
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        if cell.get("outputs"):
-            cell.outputs = _joined(cell.outputs)
-    return notebook
-
-
-def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Where a kernel cuts printed text into pieces depends on its timing."""
-    joined = outputs[:1]
-    for output in outputs[1:]:
-        if output.output_type == "stream" and output.name == joined[-1].get("name"):
-            joined[-1].text += output.text
-        else:
-            joined.append(output)
-    return joined

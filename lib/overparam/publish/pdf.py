@@ -14,14 +14,28 @@ from overparam.errors import InputError, RunError
 from overparam.publish.sources import Sources
 
 BROWSER_VARIABLE = "OVERPARAM_BROWSER"
+# Chrome comes first: on Ubuntu, Chromium may lack the sandbox without which it will not start.
 _BROWSERS = (
-    "chromium",
-    "chromium-browser",
     "google-chrome",
     "google-chrome-stable",
     "chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    "chromium",
+    "chromium-browser",
+    "microsoft-edge",
+    *(
+        f"{folder}/{name}.app/Contents/MacOS/{name}"
+        for name in ("Google Chrome", "Chromium", "Microsoft Edge")
+        for folder in ("/Applications", f"{os.environ.get('HOME')}/Applications")
+    ),
+    *(
+        rf"{os.environ[folder]}\{program}"
+        for program in (
+            r"Google\Chrome\Application\chrome.exe",
+            r"Microsoft\Edge\Application\msedge.exe",
+        )
+        for folder in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+        if folder in os.environ
+    ),
 )
 QUIET = (
     "--disable-background-networking",

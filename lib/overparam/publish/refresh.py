@@ -1,26 +1,19 @@
 """Rewrites the committed notebooks and the baselines of their figures."""
 
-import hashlib
-import json
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
 
 from overparam.errors import InputError
 from overparam.publish.baselines import write_baselines
-from overparam.publish.runs import Workers, run_chapters, write_notebook
+from overparam.publish.listener import Listener
+from overparam.publish.notebooks import fingerprint, write_notebook
+from overparam.publish.runs import Workers, run_chapters
 from overparam.publish.sources import Sources
 from overparam.report.outputs import METADATA_KEY
-
-
-def fingerprint(notebook: NotebookNode) -> str:
-    """A hash of what an author writes: each cell's type, tags and text."""
-    cells = [(c.cell_type, c.metadata.get("tags", []), c.source) for c in notebook.cells]
-    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()
 
 
 def refresh(sources: Sources, plan: Mapping[str, dict[str, Any]], workers: Workers) -> None:
@@ -29,7 +22,7 @@ def refresh(sources: Sources, plan: Mapping[str, dict[str, Any]], workers: Worke
     for chapter in plan:
         _require_no_edits(sources, chapter)
     with tempfile.TemporaryDirectory() as stage:
-        executed = run_chapters(sources, plan, Path(stage), workers)
+        executed = run_chapters(sources, plan, Path(stage), workers, Listener())
     for chapter in plan:
         _require_no_edits(sources, chapter)  # again: the run took a while
     for chapter, (notebook, series) in executed.items():

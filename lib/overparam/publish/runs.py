@@ -3,18 +3,19 @@
 import json
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import nbformat
 from nbformat import NotebookNode
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from overparam.publish.execute import execute
+from overparam.publish.listener import Listener
+from overparam.publish.notebooks import with_prose, write_notebook
 from overparam.publish.overrides import run_record
 from overparam.publish.sources import Sources
 from overparam.report.outputs import RESULTS_VARIABLE, all_outputs, attached, claims_of
@@ -38,7 +39,12 @@ class Executed(NamedTuple):
 
 
 def run_chapters(
-    sources: Sources, plan: Mapping[str, dict[str, Any]], stage: Path, workers: Workers
+    sources: Sources,
+    plan: Mapping[str, dict[str, Any]],
+    stage: Path,
+    workers: Workers,
+    listener: Listener,
+    on_finished: Callable[[str], None] | None = None,
 ) -> dict[str, Executed]:
     """Run each chapter of `plan` with its checked parameters, into `stage`/results/CHAPTER."""
     side_by_side = min(workers.jobs, len(plan))
@@ -69,20 +75,23 @@ def run_chapters(
             JOBS_VARIABLE: str(workers.jobs // side_by_side),
             SCHEDULER_VARIABLE: workers.scheduler or "",
         }
-        notebook = execute(
+        executed = execute(
             chapter,
-            notebook,
+            sources.notebook(chapter),
             changed,
             scratch=scratch,
             variables=variables,
             on_cell=lambda: progress.advance(task),
             stop=stop,
         )
+        notebook = with_prose(executed, notebook)
         figures = attached(all_outputs(notebook), "figure")
         series = {figure["figure"]: figure.pop("series") for figure in figures}
         write_notebook(notebook, results / f"{chapter}.ipynb")
         _write_json(claims_of(notebook), results / "claims.json")
         _write_json(run_record(chapter, plan[chapter]), results / "run.json")
+        if on_finished:
+            on_finished(chapter)
         return Executed(notebook, series)
 
     with progress, ThreadPoolExecutor(side_by_side) as pool:
@@ -96,11 +105,11 @@ def run_chapters(
                 for chapter, path in status_files.items():
                     if path.exists():
                         progress.update(tasks[chapter], sweep=path.read_text(encoding="utf-8"))
+                running = [task for task in progress.tasks if task.started and not task.finished]
+                for task in running:
+                    listener.progress(task.description, task.percentage / 100, task.fields["sweep"])
                 if not progress.console.is_terminal and time.monotonic() > logged + _LOG_EVERY:
                     # A log file cannot be redrawn, so it gets the running chapters now and then.
-                    running = (
-                        task for task in progress.tasks if task.started and not task.finished
-                    )
                     progress.console.print(progress.make_tasks_table(running))
                     logged = time.monotonic()
         finally:
@@ -109,9 +118,5 @@ def run_chapters(
     return {chapter: future.result() for chapter, future in futures.items()}
 
 
-def write_notebook(notebook: NotebookNode, path: Path) -> None:
-    nbformat.write(nbformat.from_dict(notebook), path)
-
-
 def _write_json(content: object, path: Path) -> None:
-    path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    path.write_bytes(f"{json.dumps(content, indent=2, ensure_ascii=False)}\n".encode())

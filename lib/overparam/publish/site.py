@@ -1,38 +1,93 @@
-"""Turns executed notebooks into the HTML site with Jupyter Book."""
+"""Turns executed notebooks into the HTML site with Jupyter Book.
 
-import os
+Sphinx's work folder is kept between builds, so that it reads only the pages that changed. It always
+writes them all, since a page shows the titles and the numbers of others.
+"""
+
 import shutil
 import subprocess
-import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from overparam.errors import RunError
+from overparam.publish import digests
+from overparam.publish.cache import make_folder, read_record, remove, write_record
 from overparam.publish.sources import Sources
+from overparam.publish.standby import send, standby
 from overparam.report.outputs import RESULTS_VARIABLE
 
+_LIBRARIES = (
+    "jupyter_book.cli.main",
+    "jupyter_book.sphinx",
+    "myst_nb.sphinx_ext",
+    "pydata_sphinx_theme",
+    "sphinx.builders.html",
+    "sphinxcontrib.bibtex",
+    "pandas",
+    "scipy.linalg",
+)
 
-def build_site(copy: Sources, stage: Path) -> None:
-    """Build `stage`/html from a copy of the sources and the results in `stage`/results."""
-    for chapter in copy.chapters():
-        executed = stage / "results" / chapter / f"{chapter}.ipynb"
-        shutil.copyfile(executed, copy.path(chapter, ".ipynb"))
-    _jupyter_book(copy, stage / "results").rename(stage / "html")
-    shutil.copytree(stage / "results", stage / "html" / "results")
+
+@contextmanager
+def site_builder(stage: Path, work: Path) -> Iterator[Callable[[Sources, str], None]]:
+    """A function that builds `stage`/html from sources and `stage`/results, with the tools' key.
+
+    Jupyter Book starts loading at once, while the chapters run.
+    """
+
+    def build(copy: Sources, tools: str) -> None:
+        for chapter in copy.chapters():
+            executed = stage / "results" / chapter / f"{chapter}.ipynb"
+            shutil.copyfile(executed, copy.path(chapter, ".ipynb"))
+        root = _updated(work, copy.root, tools)
+        # Sphinx warns of a fault only when it reads the page, so a failure leaves no record.
+        remove(work / "record.json")
+        send(sphinx, ["build", str(root), "--warningiserror", "--keep-going", "--quiet"])
+        while sphinx.returncode is None:
+            with suppress(subprocess.TimeoutExpired):  # a cancel is seen only between waits
+                sphinx.wait(0.1)
+        if sphinx.returncode:
+            log.seek(0)
+            said = log.read().replace(f"{root}/", "")
+            # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
+            report = said.partition("Traceback (most")[0].strip() or said
+            raise RunError(f"Jupyter Book could not build the site:\n{report}")
+        (root / "_build" / "html").rename(stage / "html")
+        shutil.copytree(stage / "results", stage / "html" / "results")
+        write_record(work / "record.json", {"tools": tools, "files": digests.of_folder(root)})
+
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
+        standby(
+            "jupyter_book.cli.main:main",
+            _LIBRARIES,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            variables={RESULTS_VARIABLE: str(stage / "results")},
+        ) as sphinx,
+    ):
+        try:
+            yield build
+        finally:
+            sphinx.kill()
 
 
-def _jupyter_book(copy: Sources, results: Path) -> Path:
-    """Run Jupyter Book, with warnings as errors, and return the folder that it wrote."""
-    program = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    finished = subprocess.run(
-        [*program, "build", ".", "--all", "--warningiserror", "--keep-going", "--quiet"],
-        cwd=copy.root,
-        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1", RESULTS_VARIABLE: str(results)},
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    if finished.returncode:
-        # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
-        report = finished.stderr.partition("Traceback (most")[0].strip() or finished.stderr
-        raise RunError(f"Jupyter Book could not build the site:\n{report}")
-    return copy.root / "_build" / "html"
+def _updated(work: Path, source: Path, tools: str) -> Path:
+    """Sphinx's folder, in which only the files that differ from `source` are newer than before."""
+    make_folder(work)
+    root, new = work / "book", digests.of_folder(source)
+    old = digests.of_folder(root)
+    pages = {name for name in old if not name.startswith("_build/")}
+    changed = [name for name in new if new[name] != old.get(name)]
+    intact = read_record(work / "record.json") == {"tools": tools, "files": old}
+    # Only an edit to a page is sure to leave the others as Sphinx read them.
+    edits = pages == set(new) and all(name.endswith((".md", ".py", ".ipynb")) for name in changed)
+    if not (intact and edits):
+        remove(root)
+        changed = list(new)
+    for name in changed:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, root / name)
+    return root

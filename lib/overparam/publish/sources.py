@@ -1,6 +1,10 @@
 """The book's sources, in a checkout or inside the installed package."""
 
 import ast
+import copy
+import functools
+import json
+import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +18,7 @@ from overparam.errors import InputError
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[1]
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -31,16 +35,16 @@ class Sources:
 
     @classmethod
     def find(cls) -> Self:
-        installed = _PACKAGE / "_sources"
-        return cls(installed if installed.is_dir() else _PACKAGE.parents[1])
+        installed = PACKAGE / "_sources"
+        return cls(installed if installed.is_dir() else PACKAGE.parents[1])
 
     @property
     def is_checkout(self) -> bool:
-        return self.root != _PACKAGE / "_sources"
+        return self.root != PACKAGE / "_sources"
 
     def pages(self) -> list[str]:
         """Every page's path without its suffix, in the book's order."""
-        contents = YAML(typ="safe").load(self.root / "_toc.yml")
+        contents = _loaded((self.root / "_toc.yml").read_bytes())
         return [contents["root"], *_pages(contents)]
 
     def chapters(self) -> list[str]:
@@ -58,11 +62,7 @@ class Sources:
 
     def notebook(self, chapter: str) -> "NotebookNode":
         """A chapter's `.py`, as a notebook that has not run."""
-        import jupytext  # slow to load, and `check` does not need it
-
-        notebook: NotebookNode = jupytext.read(self.path(chapter, ".py"), fmt="py:percent")
-        notebook.metadata = {"kernelspec": _KERNEL}
-        return notebook
+        return copy.deepcopy(_parsed(self.path(chapter, ".py").read_text(encoding="utf-8-sig")))
 
     def title(self, chapter: str) -> str:
         lines = self.notebook(chapter).cells[0].source.splitlines()
@@ -73,7 +73,11 @@ class Sources:
         cells = self.notebook(chapter).cells
         source = next(c.source for c in cells if "parameters" in c.metadata.get("tags", []))
         lines, defaults = source.splitlines(), {}
-        for node in ast.parse(source).body:
+        try:
+            statements = ast.parse(source).body
+        except SyntaxError as error:
+            raise InputError(f"The parameters cell of {chapter}.py is broken: {error}") from None
+        for node in statements:
             if isinstance(node, ast.AnnAssign) and node.value and node.end_lineno:
                 comment = lines[node.end_lineno - 1][node.end_col_offset :].strip(" #")
                 defaults[ast.unparse(node.target)] = Default(ast.literal_eval(node.value), comment)
@@ -94,6 +98,34 @@ class Sources:
                 (folder / relative).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / relative)  # without a read-only install's modes
         return type(self)(folder)
+
+
+def settings(changes: Mapping[str, Any]) -> list[str]:
+    """Parameters as ``-p`` takes them."""
+    return [f"{name}={as_typed(value)}" for name, value in changes.items()]
+
+
+def as_typed(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def run_command(chapter: str, changes: Mapping[str, Any]) -> str:
+    options = [word for setting in settings(changes) for word in ("-p", setting)]
+    return shlex.join(["overparam", "run", chapter, *options])
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed(text: str) -> "NotebookNode":
+    import jupytext  # slow to load, and `check` does not need it
+
+    notebook: NotebookNode = jupytext.reads(text, fmt="py:percent")
+    notebook.metadata = {"kernelspec": _KERNEL}
+    return notebook
+
+
+@functools.lru_cache(maxsize=4)
+def _loaded(yaml: bytes) -> Any:
+    return YAML(typ="safe").load(yaml)
 
 
 def _pages(entry: dict[str, Any]) -> Iterator[str]:

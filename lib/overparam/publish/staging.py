@@ -4,19 +4,21 @@ Each folder that the command writes lists its files, with their hashes, in a man
 else is found there belongs to the user, and survives the replacement.
 """
 
-import hashlib
 import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from overparam.errors import InputError
+from overparam.errors import InputError, RunError
+from overparam.publish import digests
 
 MANIFEST = ".overparam-files.json"
+
+_STAGING = ".overparam-staging-"
 
 
 @contextmanager
@@ -30,13 +32,22 @@ def staging(out: Path, folders: Sequence[str]) -> Iterator[Path]:
             raise InputError(f"{out / folder} is a link; give --out a folder of its own.")
     try:
         out.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(
-            prefix=".overparam-staging-", dir=out, ignore_cleanup_errors=True
-        )
+        _remove_abandoned(out)
+        scratch = tempfile.TemporaryDirectory(prefix=_STAGING, dir=out, ignore_cleanup_errors=True)
     except OSError as error:
         raise InputError(f"Cannot write to {out}: {error.strerror}.") from None
-    with scratch as stage:
+    with scratch as stage, FileLock(Path(stage, "lock")):
+        Path(stage, "started").touch()
         yield Path(stage).resolve()
+
+
+def as_written(folder: Path) -> str | None:
+    """A hash of the files that the command wrote in `folder`, if they are all still unchanged."""
+    with suppress(OSError, ValueError, AttributeError):
+        written = json.loads((folder / MANIFEST).read_bytes())
+        if all(digests.of_file(folder / name) == digest for name, digest in written.items()):
+            return digests.of_data(written)
+    return None
 
 
 def swap_in(stage: Path, out: Path, folders: Sequence[str]) -> Path | None:
@@ -47,7 +58,9 @@ def swap_in(stage: Path, out: Path, folders: Sequence[str]) -> Path | None:
     with FileLock(out / ".overparam.lock"):
         displaced: list[Path] = []
         for folder in folders:
-            written = {name: _digest(stage / folder / name) for name in _files(stage / folder)}
+            written = {
+                name: digests.of_file(stage / folder / name) for name in _files(stage / folder)
+            }
             displaced += _carry_over(out / folder, stage / folder)
             (stage / folder / MANIFEST).write_text(json.dumps(written), encoding="utf-8")
         kept = Path(tempfile.mkdtemp(prefix="kept-", dir=out)) if displaced else None
@@ -60,8 +73,25 @@ def swap_in(stage: Path, out: Path, folders: Sequence[str]) -> Path | None:
             if (out / folder).exists():
                 moves.append((out / folder, stage / f"replaced-{index}"))
             moves.append((stage / folder, out / folder))
-        _rename_all(moves)
+        try:
+            _rename_all(moves)
+        except PermissionError as error:  # Windows moves no folder in which a file is open
+            raise RunError(
+                f"Cannot replace {error.filename}. Close any of its files that are open, and "
+                "repeat the command: the finished run is in the cache."
+            ) from None
     return kept
+
+
+def _remove_abandoned(out: Path) -> None:
+    """A command that was killed leaves its folder, but cannot keep its lock."""
+    for started in out.glob(f"{_STAGING}*/started"):
+        with suppress(Timeout, OSError):
+            with FileLock(started.with_name("lock"), timeout=0):
+                # Killed in mid-swap, it may hold the only copy of a user's files.
+                swapping = any(started.parent.glob("replaced-*"))
+            if not swapping:
+                shutil.rmtree(started.parent)
 
 
 def _rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
@@ -84,11 +114,13 @@ def _carry_over(old: Path, new: Path) -> list[Path]:
     displaced = []
     for name in _files(old):
         path, target = old / name, new / name
-        if name in ours and path.is_file() and ours[name] == _digest(path):
+        if name in ours and path.is_file() and ours[name] == digests.of_file(path):
             continue
         if not (target.exists() or any(parent.is_file() for parent in target.parents)):
             _copy(path, target)
-        elif not (path.is_file() and target.is_file() and _digest(path) == _digest(target)):
+        elif not (
+            path.is_file() and target.is_file() and digests.of_file(path) == digests.of_file(target)
+        ):
             displaced.append(path)
     return displaced
 
@@ -101,8 +133,3 @@ def _files(folder: Path) -> list[str]:
 def _copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(source, target, follow_symlinks=False)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,20 +4,22 @@ import io
 import itertools
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import ArrayLike
 
-BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, _, SKY = sns.color_palette(
-    "colorblind"
-).as_hex()
+# seaborn's palette for colour-blind readers.
+BLUE, ORANGE, GREEN, RED, PURPLE = "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"
+BROWN, PINK, GREY, SKY = "#ca9161", "#fbafe4", "#949494", "#56b4e9"
 INK = "#262626"
 
 # The thesis's own colours for its three learners.
@@ -55,26 +57,9 @@ def settled(figure: Figure) -> Figure:
 
 def use_theme() -> None:
     mpl.rcdefaults()  # a reader's matplotlibrc must not change the results
-    sns.set_theme(
-        style="whitegrid",
-        palette="colorblind",
-        font="STIXGeneral",  # it ships with matplotlib, so every machine draws the same
-        rc={
-            "mathtext.fontset": "stix",
-            "font.size": 13,
-            "axes.labelsize": 13,
-            "axes.titlesize": 13,
-            "axes.titlelocation": "left",
-            "xtick.labelsize": 12,
-            "ytick.labelsize": 12,
-            "legend.fontsize": 12,
-            "legend.frameon": False,
-            "grid.color": "#e8e8e8",
-            "lines.markersize": 4.5,
-            "lines.linewidth": 1.6,
-            "pdf.fonttype": 42,
-        },
-    )
+    theme = Path(__file__).with_name("book.mplstyle")
+    mpl.rcParams.update(mpl.rc_params_from_file(theme, use_default_template=False))
+    mpl.rc("axes", prop_cycle=cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY]))
 
 
 def panels(
@@ -157,7 +142,7 @@ def log_scale(axes: Axes, which: str = "x", base: int = 10) -> None:
 
 def shades(count: int) -> list[str]:
     """Colours, from dark to light, for the curves of an ordered family."""
-    return list(sns.color_palette("viridis", count + 1).as_hex()[:count])
+    return [to_hex(mpl.colormaps["viridis"]((i + 1) / (count + 2))) for i in range(count)]
 
 
 def with_legend(figure: Figure, columns: int = 3) -> Figure:

@@ -103,9 +103,13 @@ def risks_of(
 ) -> Iterator[Row]:
     head, tail = np.hsplit(unscaled.X, [ensembles[0].s])
     head_gram, tail_gram = head @ head.T, tail @ tail.T
+    K = np.empty_like(head_gram)  # one buffer, since fresh memory costs as much as the arithmetic
     for ensemble in ensembles:
-        K = ensemble.head * head_gram + ensemble.tail * tail_gram
-        if (factor := cholesky(K) if set(learners) != {"svm"} else K) is None:
+        np.multiply(head_gram, ensemble.head / ensemble.tail, out=K)
+        K += tail_gram
+        K *= ensemble.tail
+        factor = K if set(learners) == {"svm"} else cholesky(K, overwrite="svm" not in learners)
+        if factor is None:
             raise NotCertifiedError(f"At q = {ensemble.q:g} the Gram matrix is singular.")
         for learner in learners:
             if learner == "svm":

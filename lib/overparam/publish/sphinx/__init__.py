@@ -7,6 +7,7 @@ from overparam.publish.sphinx import ledger, numbering, pictures, provenance, sl
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
+    app.connect("builder-inited", provenance.require_fresh_notebooks)
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
     app.connect("doctree-read", ledger.label_claims)
     app.connect("doctree-read", provenance.annotate_chapter)

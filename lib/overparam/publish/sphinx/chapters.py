@@ -2,17 +2,16 @@
 
 import json
 import os
-import shlex
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import nbformat
 from nbformat import NotebookNode
 from sphinx.environment import BuildEnvironment
 
-from overparam.publish.sources import Sources
+from overparam.publish.notebooks import read_notebook
+from overparam.publish.sources import Sources, run_command, settings
 from overparam.report.outputs import RESULTS_VARIABLE
 
 
@@ -37,8 +36,7 @@ class Chapter:
     def notebook(self, env: BuildEnvironment) -> NotebookNode:
         path = self.sources.path(self.name, ".ipynb")
         env.note_dependency(str(path))
-        notebook: NotebookNode = nbformat.read(path, as_version=4)
-        return notebook
+        return read_notebook(path)
 
     @cached_property
     def run(self) -> dict[str, Any] | None:
@@ -54,12 +52,7 @@ class Chapter:
         return self.sources.changes(self.name, self.run["parameters"]) if self.run else {}
 
     def settings(self) -> list[str]:
-        """The changes, as ``-p`` takes them."""
-        return [
-            f"{name}={value if isinstance(value, str) else json.dumps(value)}"
-            for name, value in self.changes.items()
-        ]
+        return settings(self.changes)
 
     def command(self) -> str:
-        options = [word for setting in self.settings() for word in ("-p", setting)]
-        return shlex.join(["overparam", "run", self.name, *options])
+        return run_command(self.name, self.changes)

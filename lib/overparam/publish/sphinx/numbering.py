@@ -5,6 +5,7 @@ else is ours, and gets its chapter's number and a letter, so that the two can ne
 """
 
 import re
+from collections.abc import Iterator
 from itertools import count
 from string import ascii_uppercase
 from typing import Any
@@ -22,10 +23,14 @@ def pin_numbers(_: Sphinx, env: BuildEnvironment) -> list[str]:
             numbers: dict[str, Any] = items
             place = count()
             for label in numbers:
-                if pinned := _PINNED.fullmatch(label):
-                    numbers[label] = tuple(re.split(r"[-.]", pinned[1]))
-                elif kind == "exercise":  # the sources have none to collide with
-                    numbers[label] = (*chapter, next(place) + 1)
-                else:
-                    numbers[label] = (*chapter, ascii_uppercase[next(place)])
+                numbers[label] = numbered(label, kind, chapter, place)
     return []
+
+
+def numbered(label: str, kind: str, chapter: list[str], place: Iterator[int]) -> tuple[str, ...]:
+    """The parts of an item's number. `place` counts our own items of its kind."""
+    if pinned := _PINNED.fullmatch(label):
+        return tuple(re.split(r"[-.]", pinned[1]))
+    if kind == "exercise":  # the sources have none to collide with
+        return *chapter, str(next(place) + 1)
+    return *chapter, ascii_uppercase[next(place)]

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
+from overparam.publish.notebooks import fingerprint, read_notebook
 from overparam.publish.sphinx.chapters import Chapter
 from overparam.report import markup
 from overparam.report.outputs import all_outputs, attached
@@ -26,7 +28,23 @@ def annotate_chapter(app: Sphinx, doctree: nodes.document) -> None:
     title = next(doctree.findall(nodes.title))
     files = {"Notebook": f"{chapter.name}.ipynb", "Claims": "claims.json", "Parameters": "run.json"}
     after = title.parent.index(title) + 1
-    title.parent[after:after] = [_origin(chapter, files), *_banner(chapter)]
+    live = nodes.paragraph(
+        classes=["how-to-rerun"], text="To change the parameters on this page, run "
+    )
+    live += [nodes.literal(text="overparam serve"), nodes.Text(".")]
+    title.parent[after:after] = [_origin(chapter, files), live, *_banner(chapter)]
+
+
+def require_fresh_notebooks(app: Sphinx) -> None:
+    """Jupyter Book, started by hand, shows the committed notebooks and not their sources."""
+    for chapter in Chapter.all(app.env):
+        if not chapter.run:
+            shown = read_notebook(chapter.sources.path(chapter.name, ".ipynb"))
+            if fingerprint(shown) != fingerprint(chapter.sources.notebook(chapter.name)):
+                logging.getLogger(__name__).warning(
+                    f"{chapter.name}.py has edits that this site will lack. Use `overparam build`, "
+                    f"or first run `overparam refresh {chapter.name}`."
+                )
 
 
 class BuildRecord(SphinxDirective):
@@ -35,6 +53,7 @@ class BuildRecord(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         chapters, rows = Chapter.all(self.env), []
         for chapter in chapters:
+            self.env.note_dependency(str(chapter.sources.path(chapter.name, ".ipynb")))
             defaults = chapter.sources.defaults(chapter.name)
             seed = chapter.changes.get("seed", defaults["seed"].value if "seed" in defaults else "")
             changed = markup.literal("; ".join(chapter.settings()) or "none")

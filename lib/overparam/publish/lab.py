@@ -1,0 +1,72 @@
+"""Working copies of the chapters, for JupyterLab."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from overparam.errors import InputError
+from overparam.publish.notebooks import fingerprint, read_notebook, with_prose, write_notebook
+from overparam.publish.readable import Readable
+from overparam.publish.sources import Sources
+from overparam.report.outputs import METADATA_KEY
+
+_NOTE = (
+    "*This is a working copy. Change the first code cell, or any experiment, and run all cells. "
+    "The numbers in the text stay those of the default parameters.*"
+)
+
+
+def write_copies(sources: Sources, folder: Path) -> Iterator[Path]:
+    """Write a readable notebook for each chapter, and yield those left alone for their edits."""
+    if not sources.is_checkout:
+        raise InputError("lab starts from a checkout's notebooks, and this is an installed copy.")
+    notebooks = {}
+    for chapter in sources.chapters():
+        source, executed = sources.notebook(chapter), read_notebook(sources.path(chapter, ".ipynb"))
+        same_code = fingerprint(source, prose=False) == fingerprint(executed, prose=False)
+        notebooks[chapter] = with_prose(executed if same_code else source, source)
+    readable = Readable(sources, notebooks)
+    texts = {
+        chapter: [readable.markdown(chapter, cell.source) for cell in notebook.cells]
+        for chapter, notebook in notebooks.items()
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for chapter, notebook in notebooks.items():
+        for cell, text in zip(notebook.cells, texts[chapter], strict=True):
+            if cell.cell_type == "markdown":
+                cell.source = text
+        notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+        notebook.cells[0].source += f"\n\n{_NOTE}"
+        notebook.metadata[METADATA_KEY] = {"cells": fingerprint(notebook)}
+        if _has_edits(path := folder / f"{chapter}.ipynb"):
+            yield path
+        else:
+            write_notebook(notebook, path)
+
+
+def open_lab(folder: Path, first: str, options: Sequence[str]) -> int:
+    if not importlib.util.find_spec("jupyterlab"):
+        raise InputError('This needs JupyterLab. Use `make lab`, or run: pip install ".[lab]"')
+    # This environment's own "python3" must win over any other that the user has installed.
+    environment = os.environ | {"JUPYTER_PATH": str(Path(sys.prefix, "share", "jupyter"))}
+    start = f"--LabApp.default_url=/lab/tree/{first}.ipynb"
+    command = [sys.executable, "-m", "jupyterlab", start, *options]
+    with subprocess.Popen(command, cwd=folder, env=environment) as lab:
+        try:
+            return lab.wait()
+        except KeyboardInterrupt:
+            lab.terminate()
+            return lab.wait()
+
+
+def _has_edits(path: Path) -> bool:
+    try:
+        notebook = read_notebook(path)
+    except FileNotFoundError:
+        return False
+    except (ValueError, AttributeError):
+        return True
+    return bool(fingerprint(notebook) != notebook.metadata.get(METADATA_KEY, {}).get("cells"))

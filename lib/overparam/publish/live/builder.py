@@ -1,0 +1,117 @@
+"""Runs one build at a time in a process of its own, and keeps what the pages should show.
+
+A new process sees the library as last saved, and can be cancelled without harm to the server.
+"""
+
+import asyncio
+import json
+import secrets
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from overparam.publish.standby import send, standby
+
+_LIBRARIES = "jupytext", "matplotlib.figure", "pandas", "papermill", "pydantic", "scipy.special"
+
+
+@dataclass
+class Builder:
+    out: Path
+    quick: bool
+    # These three describe the site as it stands, and change only when a build succeeds.
+    edition: str = ""
+    forms: dict[str, Any] = field(default_factory=dict)
+    chosen: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The build that is running, or else the last one.
+    run: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._spare, self._saved = _new_process(), False
+        self._process: subprocess.Popen[str] | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    def start(self, chapter: str | None = None, values: dict[str, str] | None = None) -> None:
+        """Build with new `values` for `chapter`, or as before if a source was saved."""
+        chosen = self.chosen | ({chapter: values or {}} if chapter else {})
+        self.run = {"id": secrets.token_hex(4), "chapter": chapter, "status": "running"}
+        self._process = self._spare
+        self._task = asyncio.create_task(self._build(self._process, chosen))
+
+    def sources_saved(self) -> None:
+        self._saved = self.busy
+        if not self.busy:
+            self.start()
+
+    def cancel(self) -> None:
+        """The process stops when its input ends, which it also does if this one is killed."""
+        if self._process and self._process.stdin:
+            with suppress(OSError):
+                self._process.stdin.close()
+
+    async def idle(self) -> None:
+        while self._task and not self._task.done():
+            await asyncio.shield(self._task)
+
+    async def close(self) -> None:
+        self._saved = False
+        self.cancel()
+        await self.idle()
+        with self._spare:
+            self._spare.kill()
+
+    async def _build(self, process: "subprocess.Popen[str]", chosen: dict[str, Any]) -> None:
+        assert process.stdout is not None
+        request = {"out": str(self.out), "quick": self.quick, "chosen": chosen}
+        outcome = {"status": "failed", "message": "The build stopped. See the terminal."}
+        with suppress(OSError, ValueError):  # it has died, or was cancelled before it began
+            send(process, request)
+        if process.stdin and process.stdin.closed:
+            outcome = {"status": "cancelled", "message": ""}
+        while line := await asyncio.to_thread(process.stdout.readline):
+            news = json.loads(line)
+            if "status" in news:
+                outcome = news
+            else:
+                self.run |= news
+        self.cancel()
+        await asyncio.to_thread(process.wait)
+        process.stdout.close()
+        self._finish(outcome, chosen)
+        self._spare = _new_process()
+        if self._saved:
+            self._saved = False
+            self.start()
+
+    def _finish(self, outcome: dict[str, Any], chosen: dict[str, Any]) -> None:
+        if outcome["status"] == "done":
+            forms = outcome.pop("forms")
+            for chapter, form in forms.items():
+                old = self.forms.get(chapter, form)
+                rerun = chapter == self.run["chapter"] or old["claims"] != form["claims"]
+                form["changed"] = _changed(old, form) if rerun else old.get("changed")
+            self.forms, self.chosen, self.edition = forms, chosen, self.run["id"]
+        elif outcome["status"] == "failed":
+            click.echo(f"Error: {outcome['message']}", err=True)
+        self.run |= outcome
+
+
+def _changed(old: dict[str, Any], new: dict[str, Any]) -> list[dict[str, str]]:
+    return [
+        {"id": name, "source": claim["source"], "was": was["verdict"], "now": claim["verdict"]}
+        for name, claim in new["claims"].items()
+        if (was := old["claims"].get(name)) and was["verdict"] != claim["verdict"]
+    ]
+
+
+def _new_process() -> "subprocess.Popen[str]":
+    # In its own session, a Ctrl-C reaches only the server, which then ends it in good order.
+    return standby("overparam.job:main", _LIBRARIES, stdout=subprocess.PIPE, start_new_session=True)

@@ -1,0 +1,120 @@
+"""What the server answers. It can run code, so every request must prove where it comes from."""
+
+import hmac
+import json
+from pathlib import Path
+from typing import Any
+
+from tornado import web
+
+from overparam.publish.live.builder import Builder
+
+_ASSETS = Path(__file__).with_name("assets")
+_PREFIX = "/_overparam"
+
+
+def application(builder: Builder, token: str, port: int) -> web.Application:
+    routes: list[Any] = [
+        (rf"{_PREFIX}/state", State),
+        (rf"{_PREFIX}/rerun", Rerun),
+        (rf"{_PREFIX}/cancel", Cancel),
+        (rf"{_PREFIX}/(.*)", File, {"path": str(_ASSETS)}),
+        (r"/(|.*\.html)", Page),
+        (r"/(.*)", File, {"path": str(builder.out / "html")}),
+    ]
+    # The default log would print the token with each address.
+    return web.Application(
+        routes, builder=builder, token=token, port=port, log_function=lambda _: None
+    )
+
+
+class Guarded(web.RequestHandler):
+    @property
+    def builder(self) -> Builder:
+        builder: Builder = self.settings["builder"]
+        return builder
+
+    def set_default_headers(self) -> None:
+        self.set_header("Cache-Control", "no-cache")
+        self.set_header("Content-Security-Policy", "frame-ancestors 'none'")
+        self.set_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.set_header("Referrer-Policy", "same-origin")
+        self.set_header("X-Content-Type-Options", "nosniff")
+
+    def prepare(self) -> None:
+        headers, port, token = self.request.headers, self.settings["port"], self.settings["token"]
+        host, cookie = headers.get("Host"), f"overparam-{port}"
+        if host not in (f"127.0.0.1:{port}", f"localhost:{port}"):
+            raise web.HTTPError(403, reason="This server answers only at 127.0.0.1")
+        if headers.get("Origin", f"http://{host}") != f"http://{host}":
+            raise web.HTTPError(403, reason="The request comes from another site")
+        in_address = self.get_query_argument("token", None)
+        in_header = headers.get("Authorization", "").removeprefix("token ")
+        given = in_address or in_header or self.get_cookie(cookie) or ""
+        if not hmac.compare_digest(given.encode(), token.encode()):
+            raise web.HTTPError(403, reason="Open the address that overparam serve printed")
+        if in_address:
+            self.set_cookie(cookie, token, httponly=True, samesite="Strict")
+
+
+class File(Guarded, web.StaticFileHandler):
+    def validate_absolute_path(self, root: str, absolute_path: str) -> str | None:
+        return super().validate_absolute_path(root, str(_inside(Path(root), absolute_path)))
+
+    def compute_etag(self) -> None:
+        """Tornado remembers a file's first hash for ever, and ours change."""
+
+    def should_return_304(self) -> bool:
+        return False
+
+
+class Page(Guarded):
+    def get(self, name: str) -> None:
+        """A page of the static site, with the form's script added on its way out."""
+        root = self.builder.out / "html"
+        page = _inside(root, root / (name or "index.html")).read_bytes()
+        added = (
+            f'<link rel="stylesheet" href="{_PREFIX}/live.css">'
+            f'<script type="module" src="{_PREFIX}/live.js"></script>'
+            f'<meta name="overparam-edition" content="{self.builder.edition}"></head>'
+        )
+        self.write(page.replace(b"</head>", added.encode(), 1))
+
+
+class State(Guarded):
+    def get(self) -> None:
+        form = self.builder.forms.get(self.get_query_argument("chapter", ""))
+        self.write({"edition": self.builder.edition, "run": self.builder.run, "form": form})
+
+
+class Rerun(Guarded):
+    def post(self) -> None:
+        """Takes ``{"chapter": name, "values": {parameter: text}}``. The build checks the texts."""
+        try:
+            asked = json.loads(self.request.body)
+            chapter, values = asked["chapter"], asked["values"]
+            known = chapter in self.builder.forms and all(type(v) is str for v in values.values())
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            known = False
+        if not known:
+            raise web.HTTPError(400, reason="Send a chapter, and its values as text")
+        if self.builder.busy:
+            raise web.HTTPError(409, reason="Another run is under way")
+        self.builder.start(chapter, values)
+        self.write(self.builder.run)
+
+
+class Cancel(Guarded):
+    def post(self) -> None:
+        self.builder.cancel()
+
+
+def _inside(root: Path, path: str | Path) -> Path:
+    """A file under `root`. No link and no ``..`` leads out of it."""
+    try:
+        found = Path(path).resolve()
+        if found.is_relative_to(root.resolve()) and found.is_file():
+            return found
+    except (OSError, ValueError, RuntimeError):
+        pass
+    raise web.HTTPError(404)

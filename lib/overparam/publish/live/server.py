@@ -1,0 +1,92 @@
+"""Builds what is missing, serves the book on the loopback address, and watches its sources."""
+
+import asyncio
+import secrets
+import signal
+import socket
+import tempfile
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import watchfiles
+from tornado import httpserver, netutil
+
+from overparam.errors import InputError, RunError
+from overparam.publish.live.builder import Builder
+from overparam.publish.live.handlers import application
+from overparam.publish.sources import PACKAGE, Sources
+
+_LARGEST_REQUEST = 1_000_000  # bytes, as for a parameter file
+
+
+def serve(sources: Sources, out: Path, *, port: int, quick: bool, browse: bool) -> None:
+    """Run until Ctrl-C."""
+    try:
+        sockets = netutil.bind_sockets(port, "127.0.0.1")
+    except OSError as error:
+        raise InputError(f"Cannot listen on port {port}: {error.strerror}.") from None
+    asyncio.run(_serve(sources, Builder(out.resolve(), quick), sockets, browse))
+
+
+async def _serve(
+    sources: Sources, builder: Builder, sockets: list[socket.socket], browse: bool
+) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def shut_down() -> None:
+        stop.set()
+        builder.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(shut_down))
+    watching = asyncio.create_task(_watch(sources, builder, stop))
+    try:
+        builder.start()
+        await builder.idle()
+        if stop.is_set():
+            return
+        if not builder.edition:
+            raise RunError("There is no book to serve.")
+        token, port = secrets.token_urlsafe(32), sockets[0].getsockname()[1]
+        app = application(builder, token, port)
+        httpserver.HTTPServer(app, max_body_size=_LARGEST_REQUEST).add_sockets(sockets)
+        address = f"http://127.0.0.1:{port}/{sources.pages()[0]}.html?token={token}"
+        click.echo(address)
+        click.echo("Open that address. Ctrl-C stops the server.", err=True)
+        with tempfile.TemporaryDirectory() as private:
+            if browse:
+                loop.run_in_executor(None, _open, address, Path(private))
+            await stop.wait()
+    finally:
+        stop.set()
+        await watching
+        await builder.close()
+
+
+def _open(address: str, private: Path) -> None:
+    """By way of a file, since other users of the machine can read a browser's arguments."""
+    page = private / "open.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', encoding="utf-8")
+    with suppress(webbrowser.Error):
+        webbrowser.open(page.as_uri())
+
+
+async def _watch(sources: Sources, builder: Builder, stop: asyncio.Event) -> None:
+    trees, usual = (sources.root / "book", PACKAGE), watchfiles.DefaultFilter()
+
+    def is_source(change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        ours = path.is_relative_to(builder.out) or path.suffix == ".ipynb"
+        listed = path.suffix == ".yml" or any(map(path.is_relative_to, trees))
+        return listed and not ours and usual(change, name) and not path.name.startswith(".")
+
+    async def watch(*paths: Path, recursive: bool) -> None:
+        async for _ in watchfiles.awatch(
+            *paths, watch_filter=is_source, stop_event=stop, recursive=recursive
+        ):
+            builder.sources_saved()
+
+    # An editor may save by renaming, so the two YAML files are watched through their folder.
+    await asyncio.gather(watch(*trees, recursive=True), watch(sources.root, recursive=False))

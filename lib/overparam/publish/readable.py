@@ -1,0 +1,111 @@
+"""A chapter's prose as plain Markdown, for Jupyter, which knows none of the book's directives."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from nbformat import NotebookNode
+from pybtex.database import BibliographyData, parse_file
+
+from overparam.publish.sources import Sources
+from overparam.publish.sphinx.numbering import numbered
+from overparam.report.markup import literal
+from overparam.report.outputs import all_outputs
+
+_DIRECTIVE = re.compile(
+    r"^(?P<fence>`{3,}|:{3,})\{(?P<kind>[\w:-]+)\} *(?P<title>[^\n]*)\n"
+    r"(?P<options>(?::[\w-]+:[^\n]*\n)*)(?P<body>.*?)^(?P=fence)$",
+    re.DOTALL | re.MULTILINE,
+)
+_ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
+_KINDS = {"glue:figure": "Figure", "glued-table": "Table", "math": "Equation"}
+
+
+@dataclass(frozen=True)
+class Readable:
+    sources: Sources
+    notebooks: Mapping[str, NotebookNode]  # executed, by chapter
+
+    def markdown(self, chapter: str, text: str) -> str:
+        text = _DIRECTIVE.sub(lambda found: self._block(chapter, found), text)
+        text = _ROLE.sub(lambda found: self._inline(chapter, *found.groups()), text)
+        return re.sub(r"(?m)^(.+)\n: ", r"**\1.** ", text)  # a definition list
+
+    def _block(self, chapter: str, found: re.Match[str]) -> str:
+        kind, title, label = found["kind"], found["title"], _label(found)
+        body = self.markdown(chapter, found["body"].strip())
+        name = self._names[label][1] if label in self._names else _noun(kind)
+        if kind == "math":
+            tag = rf" \tag{{{name.split()[-1]}}}" if label else ""
+            return f"$$\n{body}{tag}\n$$"
+        if kind.startswith("solution"):
+            return "" if kind == "solution-end" else "**Solution.**"
+        if kind in _KINDS or not title:
+            return f"**{name}.** {body}"
+        return f"**{name} ({title}).** {body}"
+
+    def _inline(self, chapter: str, role: str, text: str) -> str:
+        shown, _, target = text.removesuffix(">").rpartition("<")
+        if role == "glue:text":
+            return literal(self._glued(chapter).get(text, "?"))
+        if role.startswith("cite"):
+            works = [self._citation(key.strip(), role) for key in text.split(",")]
+            return "; ".join(works) if role == "cite:t" else f"({'; '.join(works)})"
+        if role == "doc":
+            name = shown.strip() or target
+            return f"[{name}]({target}.ipynb)" if target in self.notebooks else f"*{name}*"
+        home, name = self._names.get(target, (chapter, target.rpartition(".")[2]))
+        name = shown.strip() or (f"({name.split()[-1]})" if role == "eq" else name)
+        return name if home == chapter else f"[{name}]({home}.ipynb)"
+
+    def _glued(self, chapter: str) -> dict[str, str]:
+        return {
+            output.metadata.scrapbook.name: ast.literal_eval(text)
+            for output in all_outputs(self.notebooks[chapter])
+            if (text := output.get("data", {}).get("application/papermill.record/text/plain"))
+        }
+
+    def _citation(self, key: str, role: str) -> str:
+        entry = self._bibliography.entries[key]
+        names = [person.rich_last_names[-1].render_as("text") for person in entry.persons["author"]]
+        authors = " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
+        year = entry.fields["year"]
+        return f"{authors} ({year})" if role == "cite:t" else f"{authors}, {year}"
+
+    @cached_property
+    def _bibliography(self) -> BibliographyData:
+        return parse_file(str(self.sources.path("references", ".bib")))
+
+    @cached_property
+    def _names(self) -> dict[str, tuple[str, str]]:
+        """Each label's chapter, and its name there, such as "Figure 2.A"."""
+        return {label: (c, name) for c in self.notebooks for label, name in self._numbered(c)}
+
+    def _numbered(self, chapter: str) -> Iterator[tuple[str, str]]:
+        prose = "\n".join(c.source for c in self.notebooks[chapter].cells if "outputs" not in c)
+        number = re.findall(r"^\d+", self.sources.title(chapter))
+        places: dict[str, Iterator[int]] = defaultdict(count)
+        for found in _directives(prose):
+            if label := _label(found):
+                noun = _noun(found["kind"])
+                parts = numbered(label, noun.lower(), number, places[noun])
+                yield label, f"{noun} {'.'.join(parts)}"
+
+
+def _directives(text: str) -> Iterator[re.Match[str]]:
+    for found in _DIRECTIVE.finditer(text):
+        yield found
+        yield from _directives(found["body"])
+
+
+def _label(found: re.Match[str]) -> str:
+    given = re.search(r":(?:label|name): *(\S+)", found["options"])
+    return given[1] if given else found["title"] * (found["kind"] == "glued-table")
+
+
+def _noun(kind: str) -> str:
+    return _KINDS.get(kind) or kind.removeprefix("prf:").capitalize()

@@ -1,0 +1,37 @@
+"""A process that loads its libraries now, and is told what to do later."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+# None of our own modules loads before the request, so that they are as last saved. Collecting
+# garbage seldom makes imports and Sphinx a fifth faster.
+_PROGRAM = """\
+import gc, importlib, json, pkgutil, sys
+gc.set_threshold(100_000)
+for name in sys.argv[2:]:
+    importlib.import_module(name)
+if line := sys.stdin.readline():
+    pkgutil.resolve_name(sys.argv[1])(json.loads(line))
+"""
+
+
+def standby(function: str, libraries: Sequence[str], **options: Any) -> "subprocess.Popen[str]":
+    """Start a process that will call ``module:function`` with what `send` sends it."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _PROGRAM, function, *libraries],
+        stdin=subprocess.PIPE,
+        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"} | options.pop("variables", {}),
+        encoding="utf-8",
+        errors="replace",
+        **options,
+    )
+
+
+def send(process: "subprocess.Popen[str]", request: object) -> None:
+    assert process.stdin is not None
+    process.stdin.write(json.dumps(request) + "\n")
+    process.stdin.flush()
