@@ -13,8 +13,9 @@ book:
 serve:
 	$(RUN) overparam serve
 
+# In an environment of its own, since JupyterLab's packages add seconds to every command's start.
 lab:
-	$(RUN) --extra lab overparam lab
+	UV_PROJECT_ENVIRONMENT=.tools/lab $(RUN) --no-dev --extra lab overparam lab
 
 test:
 	$(RUN) pytest

@@ -1,12 +1,12 @@
 import os
 import subprocess
 import sys
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import pytest
+import toy_book
 from overparam import cli
 from overparam.chapters import plan
-from overparam.chapters.parameters import ChapterParameters
 from overparam.errors import InputError
 from overparam.publish.pdf import QUIET, find_browser
 from overparam.publish.sources import Sources
@@ -27,7 +27,9 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def site(chromium, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("book")
+    """One build for all tests. Under xdist the first worker makes it, and the others reuse it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     subprocess.run([sys.executable, "-m", *BUILD.split()], cwd=folder, check=True)
     return folder / "_build" / "html"
 
@@ -60,48 +62,11 @@ def command(monkeypatch, capsys, tmp_path):
     return run
 
 
-class ToyParameters(ChapterParameters):
-    size: int
-    rates: list[float]
-    crash: bool
-    note: str
-
-    quick: ClassVar = {"size": 2}
-
-    def floats_needed(self):
-        return self.size
-
-
-TOY = """\
-# %% [markdown]
-# # 1. Toy
-
-# %% tags=["parameters"]
-size: int = 3  # a count
-rates: list[float] = [0.5]  # a list
-crash: bool = False  # whether a cell raises
-note: str = ""  # text
-
-# %%
-double = 2 * size
-print(repr((double, rates, note)))
-
-# %%
-assert not crash, "as asked"
-"""
-
-
 @pytest.fixture
 def toy(monkeypatch, tmp_path):
     """A book of one small chapter, in place of the real one."""
-    root, real = tmp_path / "toy book", Sources.find().root
-    (root / "book" / "_static").mkdir(parents=True)
-    (root / "_config.yml").write_bytes((real / "_config.yml").read_bytes())
-    (root / "_toc.yml").write_text("format: jb-book\nroot: book/index\nchapters:\n- file: book/toy")
-    (root / "book" / "index.md").write_text("# A toy book")
-    (root / "book" / "references.bib").write_text("")
-    (root / "book" / "_static" / "book.css").write_text("")
-    (root / "book" / "toy.py").write_text(TOY)
-    monkeypatch.setattr(Sources, "find", lambda: Sources(root))
-    monkeypatch.setattr(plan, "parameters_model", lambda _: ToyParameters)
-    return Sources(root)
+    sources, module = toy_book.write_book(tmp_path / "toy book"), {}
+    exec(toy_book.MODULE, module)
+    monkeypatch.setattr(Sources, "find", lambda: sources)
+    monkeypatch.setattr(plan, "parameters_model", lambda _: module["Parameters"])
+    return sources

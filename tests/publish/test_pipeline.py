@@ -1,30 +1,19 @@
 import json
+import re
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import nbformat
 import papermill
+import psutil
 import pytest
+from overparam.publish import staging
 from overparam.publish.sources import Sources
-from overparam.report.outputs import all_outputs
+from toy_book import Checkout, edit, printed, snapshot, still_running
 
 pytestmark = pytest.mark.chapters
-
-
-def printed(folder="_build"):
-    notebook = nbformat.read(Path(folder, "results/toy/toy.ipynb"), as_version=4)
-    return next(all_outputs(notebook)).text.strip()
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
-
-
-def edit(path, old, new):
-    path.write_text(path.read_text().replace(old, new))
 
 
 def test_values_arrive_typed_and_text_stays_text(command, toy):
@@ -78,18 +67,81 @@ def test_refresh_never_overwrites_edits_made_in_the_notebook_alone(command, toy)
     assert "5 * size" in toy.path("toy", ".ipynb").read_text()
 
 
+def started(checkout):
+    """A run that has reached a long cell, and the processes under it."""
+    options = checkout.command("run", "toy", "-p", "seconds=600")
+    process = subprocess.Popen(**options, stderr=subprocess.PIPE)
+    while not (children := psutil.Process(process.pid).children(recursive=True)):
+        assert process.poll() is None
+        time.sleep(0.1)
+    time.sleep(2)
+    return process, children
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_earlier_results_and_no_litter(tmp_path, stop):
-    earlier = tmp_path / "results" / "support_vectors" / "figure-2.1.csv"
+def test_an_interrupted_run_leaves_earlier_results_and_no_litter_or_kernel(tmp_path, stop):
+    checkout, earlier = Checkout(tmp_path), tmp_path / "_build/results/toy/table.csv"
     earlier.parent.mkdir(parents=True)
     earlier.write_text("earlier")
-    arguments = ["run", "support_vectors", "-p", "trials=50000", "--out", tmp_path]
-    with subprocess.Popen([sys.executable, "-m", "overparam", *arguments]) as process:
-        while process.poll() is None and not list(tmp_path.glob(".*/*.progress")):
-            time.sleep(0.1)
-        process.send_signal(stop)
+    process, children = started(checkout)
+    process.send_signal(stop)
+    said = process.communicate()[1]
     assert process.returncode == 1
-    assert snapshot(tmp_path) == {earlier: b"earlier"}
+    assert not re.search("died|Traceback", said)
+    assert snapshot(tmp_path / "_build") == {"results/toy/table.csv": b"earlier"}
+    assert not still_running(children)
+
+
+def test_the_folder_of_a_killed_run_is_removed_by_the_next(tmp_path):
+    checkout = Checkout(tmp_path)
+    process, children = started(checkout)
+    process.kill()
+    process.communicate()
+    assert not still_running(children)
+    assert list(tmp_path.glob("_build/.overparam-staging-*"))
+    said = subprocess.check_output(**checkout.command("run", "toy", "-p", "size=5"))
+    assert not list(tmp_path.glob("_build/.overparam-staging-*"))
+    assert "small fails (Toy): The size is under 5." in said
+    assert "This changes no page." in said
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("os._exit(1)", "the kernel died"),
+        ("raise RuntimeError('mine')", "raised RuntimeError: mine"),
+        ("raise OSError(28, 'No space left')", "a file could not be read or written"),
+    ],
+)
+def test_a_broken_run_names_its_cause(command, toy, statement, cause):
+    edit(toy.path("toy", ".py"), "time.sleep(seconds)", statement)
+    status, _, error = command("run", "toy")
+    assert status == 1
+    assert cause in error
+    assert ("memory" in error) == ("died" in cause)
+
+
+def test_a_run_that_cannot_be_swapped_in_is_not_lost(command, toy, monkeypatch):
+    """As on Windows, while a result file is open."""
+
+    def refuse(moves):
+        raise PermissionError(13, "In use", "results/toy")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(staging, "_rename_all", refuse)
+        status, _, error = command("run", "toy")
+    assert status == 1
+    assert "Close any of its files" in error
+    assert "Reused toy" in command("run", "toy").error
+    assert printed() == "(6, [0.5], '')"
+
+
+def test_jupyter_book_alone_warns_of_edits_that_it_cannot_see(command, toy):
+    assert command("refresh").status == 0
+    edit(toy.path("toy", ".py"), "Some prose", "New prose")
+    program = "from jupyter_book.cli.main import main; main()"
+    built = subprocess.run([sys.executable, "-c", program, "build", toy.root], capture_output=True)
+    assert b"toy.py has edits that this site will lack" in built.stderr
 
 
 @pytest.mark.parametrize(("setting", "cause"), [({"N": 5}, "no parameter"), ({"n": "x"}, "takes")])

@@ -24,8 +24,9 @@ ENTRIES: dict[Distribution, Callable[[Generator, tuple[int, int]], Array]] = {
 
 def _laplace(uniform: Array) -> Array:
     """NumPy's own transform of the same draws, whose logarithms are here taken many at a time."""
-    sizes = np.log(2 * np.minimum(uniform, 1 - uniform).clip(1e-300))
-    return np.copysign(sizes, uniform - 0.5, out=sizes)
+    draws: Array = np.log(2 * np.minimum(uniform, 1 - uniform).clip(1e-300))
+    np.copysign(draws, uniform - 0.5, out=draws)
+    return draws
 
 
 def weak_features(

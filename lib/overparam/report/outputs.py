@@ -1,9 +1,10 @@
 """What a notebook and the command agree on: where results go, and what outputs carry."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
-from nbformat import NotebookNode
+# An nbformat.NotebookNode. Importing that class would load a schema validator into every kernel.
+NotebookNode: TypeAlias = Any
 
 RESULTS_VARIABLE = "OVERPARAM_RESULTS"
 METADATA_KEY = "overparam"

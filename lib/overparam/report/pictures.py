@@ -33,7 +33,7 @@ def _drawn(figure: Figure, dpi: int) -> Image.Image:
     figure.set_dpi(dpi)
     canvas = FigureCanvasAgg(figure)
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)  # with "none", savefig would still draw twice
     return Image.frombytes("RGBA", size, pixels).convert("RGB")
 
 

@@ -1,0 +1,114 @@
+"""A build costs what changed, and is never stale."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from overparam import cli
+from overparam.publish import keys
+from overparam.publish.cache import Cache
+from overparam.publish.sources import Sources
+from toy_book import Checkout, edit, printed, snapshot
+
+
+@pytest.mark.chapters
+def test_a_chapter_runs_again_exactly_when_its_key_changed(command, toy, tmp_path):
+    def said(*options):
+        outcome = command("run", "toy", *options)
+        assert outcome.status == 0
+        return outcome.error
+
+    assert "Running toy: it has no cached results." in said()
+    edit(toy.path("toy", ".py"), "Some prose", "Other prose")
+    assert "Reused toy." in said()
+    assert "Other prose" in Path("_build/results/toy/toy.ipynb").read_text()
+    assert "Running toy: --force." in said("--force")
+
+    (data := tmp_path / "data.txt").write_text("one")
+    assert "parameters changed: note" in said("-p", f"note={data}")
+    data.write_text("two")
+    assert f"a data file changed: {data}" in said("-p", f"note={data}")
+    assert printed() == "(6, [0.5], 'two')"
+    assert "Reused toy." in said()
+    assert printed() == "(6, [0.5], '')"
+
+    edit(toy.path("toy", ".py"), "2 * size", "9 * size")
+    assert "its code changed" in said()
+    assert printed() == "(27, [0.5], '')"
+
+
+@pytest.mark.chapters
+def test_an_edit_to_the_library_or_a_new_package_version_is_seen(tmp_path):
+    checkout, library = Checkout(tmp_path), tmp_path / "lib"
+    (record := library / "helper-1.dist-info" / "METADATA").parent.mkdir()
+    record.write_text("Name: helper\nVersion: 1.0\n")
+
+    def said():
+        options = checkout.command("run", "toy")
+        return subprocess.run(**options, capture_output=True, check=True).stderr
+
+    said()
+    edit(library / "overparam/chapters/margins.py", "import pandas", "import  pandas")
+    assert "Reused toy." in said()
+    edit(library / "overparam/chapters/toy.py", "FACTOR = 2", "FACTOR = 17")
+    edit(record, "1.0", "1.1")
+    assert "the library changed: chapters/toy.py; package versions changed: helper." in said()
+    assert "factor 17" in (tmp_path / "_build/results/toy/toy.ipynb").read_text()
+
+
+@pytest.mark.chapters
+def test_a_site_built_in_steps_or_from_a_damaged_cache_equals_a_cold_one(command, toy):
+    assert command("build", "-p", "toy.size=4").status == 0
+    assert "Nothing has changed" in command("build", "-p", "toy.size=4").error
+    edit(toy.path("toy", ".py"), "# 1. Toy", "# 1. Renamed")
+    assert "Running" not in command("build", "-p", "toy.size=4").error
+    assert command("build").status == 0
+    in_steps = snapshot("_build")
+    assert b"1. Renamed" in in_steps["html/book/index.html"]
+
+    for path in Path("_build/.overparam-cache").rglob("*"):
+        if path.is_file() and path.name != "record.json":
+            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    Path("_build/html/book/toy.html").unlink()
+    assert "its cached results are damaged" in command("build").error
+    assert snapshot("_build") == in_steps
+
+
+DAMAGE = {
+    "a result is cut short": lambda entry: (entry / "results/a.csv").write_text("1"),
+    "a result is missing": lambda entry: (entry / "results/a.csv").unlink(),
+    "a stray file": lambda entry: (entry / "results/b.csv").touch(),
+    "no record": lambda entry: (entry / "record.json").unlink(),
+    "an empty record": lambda entry: (entry / "record.json").write_text(""),
+    "another record": lambda entry: (entry / "record.json").write_text("[1, 2]"),
+    "a file for a run": lambda entry: (shutil.rmtree(entry), entry.touch()),
+    "a file for the cache": lambda entry: (shutil.rmtree(root := entry.parents[2]), root.touch()),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_run_counts_as_absent_and_can_be_replaced(tmp_path, damage):
+    cache, key = Cache(tmp_path / ".overparam-cache"), {"code": {"cells": "0"}}
+    (results := tmp_path / "results").mkdir()
+    (results / "a.csv").write_text("1,2")
+    cache.store("toy", key, results)
+    DAMAGE[damage](*cache.root.glob("chapters/toy/*"))
+    assert not cache.restore("toy", key, tmp_path / "restored")
+    assert cache.why_absent("toy", key)
+    cache.store("toy", key, results)
+    assert cache.restore("toy", key, tmp_path / "restored")
+    assert snapshot(tmp_path / "restored") == {"a.csv": b"1,2"}
+
+
+def test_a_real_chapters_key_has_its_own_modules_and_its_data_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.csv").write_text("a,y\n" + "1,0\n2,1\n" * 5)
+    sources, settings = Sources.find(), ["file=mine.csv", "label=y"]
+    plan = cli.make_plan(sources, ["real_data"], alone="real_data", settings=settings)
+    key = keys.chapter_keys(sources, plan)["real_data"]
+    assert [Path(name).name for name in key["data"]] == ["mine.csv"]
+    needed = {"claims/real_data.py", "learners/hard_margin.py", "report/book.mplstyle"}
+    assert needed <= key["library"].keys()
+    assert "chapters/margins.py" not in key["library"]
+    assert {"numpy", "Python"} <= key["packages"].keys()

@@ -1,0 +1,216 @@
+"""The local server, on a toy book: its form in a real browser, and what it refuses."""
+
+import http.client
+import json
+import re
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from toy_book import Checkout, edit, snapshot, still_running
+
+pytestmark = pytest.mark.chapters
+expect.set_options(timeout=120_000)
+
+
+class Server(NamedTuple):
+    checkout: Checkout
+    process: subprocess.Popen
+    port: int
+    token: str
+
+    def ask(self, path, content=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        headers = {"Authorization": f"token {self.token}"} | headers
+        body = None if content is None else json.dumps(content)
+        connection.request("POST" if body else "GET", path, body, headers)
+        with connection.getresponse() as response:
+            return response.status, response.read()
+
+    def rerun(self, **values):
+        return self.ask("/_overparam/rerun", {"chapter": "toy", "values": values})[0]
+
+    def wait_for(self, wanted):
+        while not wanted(run := json.loads(self.ask("/_overparam/state")[1])["run"]):
+            time.sleep(0.1)
+        return run
+
+    def idle(self):
+        return self.wait_for(lambda run: run["status"] != "running")
+
+    def output(self):
+        files = snapshot(self.checkout.root / "_build")
+        return {name: file for name, file in files.items() if not name.startswith(".")}
+
+
+@contextmanager
+def serving(checkout):
+    options = checkout.command("serve", "--no-browser")
+    with subprocess.Popen(**options, stdout=subprocess.PIPE) as process:
+        try:
+            address = urlsplit(process.stdout.readline().strip())
+            assert address.hostname == "127.0.0.1"
+            yield Server(checkout, process, address.port, address.query.removeprefix("token="))
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(Checkout(tmp_path_factory.mktemp("served"))) as running:
+        yield running
+
+
+@pytest.fixture
+def tab(server, browser):
+    """Opens the chapter, with its form unfolded by the keyboard."""
+    context, errors = browser.new_context(viewport={"width": 360, "height": 700}), []
+    context.route(re.compile(rf"^(?!http://127.0.0.1:{server.port}/)"), lambda route: route.abort())
+    context.on("weberror", lambda error: errors.append(error.error.message))
+
+    def open_tab():
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{server.port}/book/toy.html?token={server.token}")
+        page.get_by_role("button", name="Change the parameters and rerun").press("Enter")
+        expect(page.get_by_label("size", exact=True)).to_be_focused()
+        return page
+
+    yield open_tab
+    context.close()
+    server.idle()
+    assert not errors
+
+
+def enter(page, **values):
+    for name, value in values.items():
+        page.get_by_label(name, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
+def test_a_rerun_returns_to_its_place_with_banner_verdicts_and_command(tab):
+    page, other, note = tab(), tab(), "<img src=x onerror=alert(1)> $x$"
+    assert "token" not in page.url
+    expect(page.locator("#live-size-help")).to_have_text("a count; takes a whole number")
+    other.get_by_label("rates", exact=True).fill("[7]")
+    page.evaluate("document.querySelector('#verdicts').scrollIntoView({behavior: 'instant'})")
+    place = page.locator("#verdicts").bounding_box()["y"]
+
+    enter(page, size="6", note=note)
+    expect(page.locator(".changed-parameters")).to_contain_text(f"size=6; note={note}")
+    expect(page.locator(".live-outcome")).to_contain_text("small (Toy): holds → fails")
+    expect(page.locator(".live-outcome code")).to_contain_text("overparam run toy -p size=6")
+    expect(page.get_by_label("note", exact=True)).to_be_focused()
+    page.wait_for_function("history.scrollRestoration === 'auto'")
+    assert page.locator("#verdicts").bounding_box()["y"] == pytest.approx(place, abs=2)
+    assert page.locator("img[src=x]").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    # The other tab follows, and keeps what was typed there.
+    expect(other.get_by_label("size", exact=True)).to_have_value("6")
+    expect(other.get_by_label("rates", exact=True)).to_have_value("[7]")
+
+    page.get_by_role("button", name="Reset").press("Enter")
+    expect(page.locator(".live-outcome")).to_contain_text("fails → holds")
+    expect(page.locator(".changed-parameters")).to_have_count(0)
+    page.get_by_role("switch").press("Space")
+    expect(page.get_by_label("size", exact=True)).to_have_value("2")
+
+
+def test_a_refused_failed_or_cancelled_run_leaves_the_page_as_it_was(server, tab):
+    page, before = tab(), server.output()
+    status = page.locator(".live-status")
+    page.evaluate("window.untouched = true")
+
+    enter(page, size="__import__('os')")
+    expect(page.locator("#live-size-error")).to_contain_text("size takes a whole number, but got")
+    expect(page.get_by_label("size", exact=True)).to_have_attribute("aria-invalid", "true")
+
+    enter(page, size="3", crash="true")
+    expect(page.locator(".live-failure")).to_contain_text("AssertionError: as asked")
+
+    enter(page, crash="false", seconds="600")
+    expect(status).to_contain_text("Running toy.")
+    assert server.rerun(size="4") == 409  # a second tab, or a second click
+    page.get_by_role("button", name="Cancel").press("Enter")
+    expect(status).to_have_text("Cancelled. The page is as it was.")
+    assert page.evaluate("window.untouched")
+    assert server.output() == before
+
+
+def test_saving_a_source_refreshes_the_page(server, tab):
+    page, root = tab(), server.checkout.root
+    edit(root / "book/toy.py", "Some prose", "Mended prose")
+    expect(page.locator("article.bd-article")).to_contain_text("Mended prose")
+    edit(root / "lib/overparam/chapters/toy.py", "FACTOR = 2", "FACTOR = 17")
+    expect(page.locator("article.bd-article")).to_contain_text("factor 17")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_form_has_contrast_in_both_themes(tab, theme):
+    page = tab()
+    page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+
+    def luminance(selector, colour):
+        text = page.locator(selector).first.evaluate(f"node => getComputedStyle(node).{colour}")
+        red, green, blue = ((int(each) / 255) ** 2.2 for each in re.findall(r"\d+", text)[:3])
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+
+    for text, ground in [("#live-size-help", ".live"), ("#live-size",) * 2, ("#live-rerun",) * 2]:
+        ratio = luminance(text, "color") / luminance(ground, "backgroundColor")
+        assert max(ratio, 1 / ratio) >= 4.5  # WCAG's level AA
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Authorization": ""},
+        {"Authorization": "token wrong"},
+        {"Host": "example.invalid"},
+        {"Origin": "http://example.invalid"},
+        {"Origin": "null"},
+    ],
+)
+def test_every_request_needs_the_token_and_our_host_and_origin(server, headers):
+    for path in ("/book/toy.html", "/results/toy/run.json", "/_overparam/state"):
+        assert (server.ask(path)[0], server.ask(path, **headers)[0]) == (200, 403)
+    for action in ("rerun", "cancel"):
+        content = {"chapter": "toy", "values": {}}
+        assert server.ask(f"/_overparam/{action}", content, **headers)[0] == 403
+
+
+def test_nothing_outside_the_site_is_served(server):
+    root = server.checkout.root
+    (root / "private.html").write_text("private")
+    (link := root / "_build/html/link.txt").symlink_to(root / "private.html")
+    paths = ["/../../private.html", "/%2e%2e/%2e%2e/_toc.yml", f"/{root}/private.html", "/link.txt"]
+    for path in [*paths, "/_overparam/../server.py", "/book/", "/a%00.html"]:
+        assert server.ask(path)[0] in (403, 404), path
+    link.unlink()
+    assert b"live.js" not in (root / "_build/html/book/toy.html").read_bytes()
+    listening = psutil.Process(server.process.pid).net_connections()
+    assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [[1], {"chapter": "../toy", "values": {}}, {"chapter": "toy", "values": {"size": [1]}}],
+)
+def test_a_rerun_takes_a_chapter_and_texts_only(server, content):
+    assert server.ask("/_overparam/rerun", content)[0] == 400
+
+
+def test_ctrl_c_in_mid_run_leaves_no_kernel(server):
+    with serving(server.checkout) as second:
+        assert second.rerun(seconds="600") == 200
+        second.wait_for(lambda run: run.get("share"))
+        children = psutil.Process(second.process.pid).children(recursive=True)
+        assert any("ipykernel" in " ".join(child.cmdline()) for child in children)
+        second.process.send_signal(signal.SIGINT)
+        assert second.process.wait() == 0
+    assert not still_running(children)

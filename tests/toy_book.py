@@ -1,0 +1,142 @@
+"""A book of one small chapter, on which the pipeline can be tested in seconds."""
+
+import contextlib
+import os
+import shutil
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import psutil
+from overparam.publish.sources import PACKAGE, Sources
+from overparam.report.outputs import all_outputs
+
+REAL = Sources.find()
+
+MODULE = """\
+from typing import ClassVar
+
+from overparam.chapters.parameters import ChapterParameters
+
+FACTOR = 2
+
+
+class Parameters(ChapterParameters):
+    size: int
+    rates: list[float]
+    crash: bool
+    note: str
+    seconds: float
+
+    quick: ClassVar = {"size": 2}
+
+    def floats_needed(self):
+        return self.size
+"""
+
+CHAPTER = """\
+# %% [markdown]
+# # 1. Toy
+#
+# Some prose.
+
+# %% tags=["parameters"]
+size: int = 3  # a count
+rates: list[float] = [0.5]  # a list
+crash: bool = False  # whether a cell raises
+note: str = ""  # text, or a file to print
+seconds: float = 0  # how long a cell sleeps
+
+# %%
+import os, time
+double = 2 * size
+print(repr((double, rates, open(note).read() if os.path.isfile(note) else note)))
+
+# %%
+assert not crash, "as asked"
+time.sleep(seconds)
+"""
+
+# A long page with a claim on it, which also depends on the library.
+ENDING = """
+# %%
+from overparam.chapters.toy import FACTOR
+print(f"factor {FACTOR}\\n" * 30 * size)
+
+# %% [markdown]
+# ## Verdicts
+
+# %%
+from IPython.display import display
+from overparam.report.claims import Claim
+from overparam.report.markup import claim_box
+claim = Claim("small", "Toy", "The size is under 5.", size < 5, {"size": size}).record()
+display({"text/markdown": claim_box(claim)}, raw=True, metadata={"overparam": {"claim": claim}})
+print("and longer\\n" * 100)
+"""
+
+
+def write_book(root, chapter=CHAPTER):
+    shutil.copytree(REAL.root / "book" / "_static", root / "book" / "_static")
+    shutil.copyfile(REAL.root / "_config.yml", root / "_config.yml")
+    (root / "_toc.yml").write_text("format: jb-book\nroot: book/index\nchapters:\n- file: book/toy")
+    (root / "book" / "index.md").write_text("# A toy book")
+    (root / "book" / "references.bib").write_text("")
+    (root / "book" / "toy.py").write_text(chapter)
+    return Sources(root)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """The toy book with its own copy of the library, which a test may edit."""
+
+    root: Path
+
+    def __post_init__(self):
+        write_book(self.root, CHAPTER + ENDING)
+        shutil.copytree(PACKAGE, self.root / "lib" / "overparam")
+        (self.root / "lib/overparam/chapters/toy.py").write_text(MODULE)
+
+    def command(self, *arguments):
+        """The keywords with which `subprocess` runs this checkout's `overparam`."""
+        return {
+            "args": [sys.executable, "-m", "overparam", *arguments],
+            "cwd": self.root,
+            "env": os.environ | {"PYTHONPATH": str(self.root / "lib")},
+            "text": True,
+        }
+
+
+def printed(folder="_build"):
+    notebook = nbformat.read(Path(folder, "results/toy/toy.ipynb"), as_version=4)
+    return next(all_outputs(notebook)).text.strip()
+
+
+def snapshot(folder):
+    """Every file of the output, by its path there, but for the cache and the lock."""
+    paths = {path.relative_to(folder): path for path in Path(folder).rglob("*") if path.is_file()}
+    return {
+        name.as_posix(): path.read_bytes()
+        for name, path in paths.items()
+        if name.parts[0] not in (".overparam-cache", ".overparam.lock")
+    }
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def still_running(processes):
+    """Those that have not ended after a generous wait. An orphan may stay a zombie."""
+    deadline = time.monotonic() + 30
+    while True:
+        running = []
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                running += [process] * (process.status() != psutil.STATUS_ZOMBIE)
+        if not running or time.monotonic() > deadline:
+            return running
+        time.sleep(0.1)
