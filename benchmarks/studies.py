@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 import overparam as op
 import peers
-from overparam.models.ensembles import BilevelDraw
+from overparam.problems.reduced import Reduced
 from timing import duration, header, megabytes, race, row
 
 _DAQP = partial(peers.from_features(peers.GRAM["daqp"]), tolerance=1e-8)
 _QS = np.linspace(0.1, 1, 19).tolist()
+_ONE = {"least squares": lambda sample: op.min_norm_interpolator(sample.X, sample.y)}
+_BOTH = _ONE | {"SVM": lambda sample: op.hard_margin_svm(sample.X, sample.y)}
 
 
 def run() -> None:
@@ -40,6 +42,17 @@ def run() -> None:
         }
         few, many = race(trials).values()
         row(name, duration(few), duration(many), f"{many / few:.2f}")
+
+    header("Trial of `compare`", "clean labels", "10% label noise", "ratio")
+    for name, ensemble, learners, sampler in (
+        ("both learners, n = 529", op.Bilevel(529, 1.5, 0.6, 0.5), _BOTH, "gram"),
+        ("interpolator, n = 1e6, d = 1e9", op.Bilevel(10**6, 1.5, 0.6, 0.5), _ONE, "interpolation"),
+    ):
+        trial = partial(op.compare, n=ensemble.n, trials=1, seed=0, sampler=sampler)
+        problems = {str(rate): op.GaussianFeatures(ensemble, label_noise=rate) for rate in (0, 0.1)}
+        works = {key: partial(trial, {key: each}, learners) for key, each in problems.items()}
+        clean, noisy = race(works).values()
+        row(name, duration(clean), duration(noisy), f"{noisy / clean:.2f}")
 
 
 def growth() -> None:
@@ -87,9 +100,9 @@ def _trial(n: int, p: float, q: float, learner: str) -> object:
 
 
 def _gram_problem(n: int) -> Callable[[], object]:
-    ensemble = op.Bilevel(n, 1.5, 0.6, 0.5)
-    draw = BilevelDraw.sample(np.random.default_rng(0), ensemble)
-    return partial(op.hard_margin_svm_gram, draw.gram(ensemble), draw.labels)
+    problem = Reduced(op.GaussianFeatures(op.Bilevel(n, 1.5, 0.6, 0.5)), interpolating=False)
+    sample = problem.sample(n, np.random.default_rng(0))
+    return partial(op.hard_margin_svm_gram, sample.X @ sample.X.T, sample.y)
 
 
 def _tall_problem(n: int) -> Callable[[], object]:
