@@ -18,7 +18,7 @@ lab:
 	UV_PROJECT_ENVIRONMENT=.tools/lab $(RUN) --no-dev --extra lab overparam lab
 
 test:
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses auto --dist loadfile
 
 test-fast:
 	$(RUN) pytest lib tests -m "not chapters" --numprocesses auto

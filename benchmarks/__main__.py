@@ -10,6 +10,8 @@ from threadpoolctl import threadpool_limits
 # A child's peak memory starts from its parent's, so the commands go first, while that is small.
 PARTS = {
     "commands": commands.run,
+    "builds": commands.builds,
+    "releases": commands.releases,
     "solvers": solvers.run,
     "hinge": hinge.run,
     "studies": studies.run,

@@ -12,14 +12,35 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: macos-latest, python: "3.13", resolution: highest }
+          - { os: windows-latest, python: "3.13", resolution: highest }
+          - { os: ubuntu-latest, python: "3.14", resolution: highest }
+          - { os: ubuntu-latest, python: "3.11", resolution: lowest-direct }
+    runs-on: ${{ matrix.os }}
+    env:
+      UV_RESOLUTION: ${{ matrix.resolution }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install uv
+      - run: uv run pytest lib tests -m "not chapters" --numprocesses auto
+      - run: uv run overparam run bridges --quick
 
   # To publish, choose GitHub Actions as the Pages source and set the variable PUBLISH_BOOK to true.
   publish:
@@ -35,4 +56,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -3,10 +3,19 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from overparam.publish.sphinx import ledger, numbering, pictures, provenance, sliders, tables
+from overparam.publish.sphinx import (
+    ledger,
+    mending,
+    numbering,
+    pictures,
+    provenance,
+    sliders,
+    tables,
+)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
+    app.connect("builder-inited", mending.drop_thebe)
     app.connect("builder-inited", provenance.require_fresh_notebooks)
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
     app.connect("doctree-read", ledger.label_claims)
