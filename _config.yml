@@ -25,6 +25,7 @@ sphinx:
     - sphinx_proof
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
+    - sphinx.ext.viewcode
     - overparam.publish.sphinx
   config:
     autodoc_typehints: none
@@ -33,8 +34,7 @@ sphinx:
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]
-    html_show_search_summary: false  # it would fetch pages, which file:// forbids
-    html_js_files: [slider.js]
+    html_js_files: [page.js, slider.js]
     html_theme_options:
       navbar_persistent: []  # otherwise the search bar is doubled and the phone menu is dead
     nb_render_markdown_format: myst

@@ -1,6 +1,9 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Before you start
+    chapters:
+      - file: book/background
   - caption: The thesis
     chapters:
       - file: book/regimes
@@ -20,7 +23,9 @@ parts:
     chapters:
       - file: book/ledger
       - file: book/source_index
+      - file: book/glossary
       - file: book/notation
+      - file: book/lecturers
       - file: book/bibliography
       - file: book/this_build
   - caption: Guide

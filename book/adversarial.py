@@ -10,6 +10,9 @@ than nine inputs in ten, and yet have a wrong answer within easy reach of *every
 dimension we can see why: each spike that fits a training point digs a trough beside it. This
 chapter follows Chapter 4 of the thesis {cite:p}`narang2020`, which presents these findings as
 preliminary.
+
+**What you need.** Fourier features, polynomial decay, survival and contamination, all from
+{doc}`Chapter 1 <regimes>`, and {ref}`kernels <kernels>` from the background chapter.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -47,9 +50,13 @@ show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, m=P.m, trials=P.trials)
 r"""
 ## Three risks
 
-The input $x$ is uniform on $[-1, 1]$ and its label is $y = \operatorname{sgn} x$. An adversary sees
-$x$ and moves it by less than $\varepsilon$, staying in the interval. The *adversarial risk* is the
-chance that some such move gets the wrong label:
+An *adversarial example* is an input that has been moved a little, on purpose, so that a model gets
+it wrong. Ordinary risk cannot warn us of such inputs. It measures how much of the space is
+misclassified, while an adversary cares only whether some misclassified input is *near*.
+
+Our input $x$ is uniform on $[-1, 1]$ and its label is $y = \operatorname{sgn} x$. The adversary
+sees $x$ and moves it by less than $\varepsilon$, staying in the interval. The *adversarial risk* is
+the chance that some such move gets the wrong label:
 
 ```{math}
 :label: equation-4.1
@@ -58,12 +65,46 @@ chance that some such move gets the wrong label:
 ```
 
 The label stays that of the clean input. So even the perfect classifier has
-$\mathcal C_{\mathrm{adv}} = \varepsilon$, because inputs near 0 can be pushed across. That is the floor.
+$\mathcal C_{\mathrm{adv}} = \varepsilon$, because inputs near 0 can be pushed across. That is the
+floor.
 
-We train the binary interpolator on regularly spaced points ({prf:ref}`definition-1.3.3`), with
-variances $k^{-m}$ that favour the low frequencies ({prf:ref}`definition-1.3.6`). Its score is a
-trigonometric polynomial. Once we know every place where that changes sign, both risks are just
-lengths of intervals.
+Now spoil the perfect classifier on a tiny interval around $x = 0.5$. Its classification risk is
+still almost 0. But every input within $\varepsilon$ of that interval can be pushed into it, which
+exposes a further length $2\varepsilon$ out of 2. With $\varepsilon = 0.05$, twenty such specks,
+evenly spread, expose the whole line. We will see that an interpolator makes them by itself.
+
+We train the binary interpolator on regularly spaced points ({prf:ref}`definition-1.3.3`). The $k$th
+Fourier feature gets the variance $k^{-m}$ ({prf:ref}`definition-1.3.6`), so a larger $m$ favours
+the low frequencies, among which is the true feature. In plain NumPy, we can look for errors on a
+fine grid, and measure how far each input lies from a place with the other label.
+"""
+
+# %%
+k = np.arange(1, P.d + 1)
+
+
+def features(x):  # 1, then sin and cos of pi x, of 2 pi x, and so on
+    waves = np.sqrt(2) * np.cos(np.pi * (np.outer(x, k // 2) - (k % 2 == 0) / 2))
+    return np.where(k == 1, 1, waves) * k ** (-P.m / 2)
+
+
+x, grid = op.midpoints(P.n), op.midpoints(8000)
+alpha = np.linalg.pinv(features(x)) @ op.sign(x)
+labels = np.concatenate(
+    [op.sign(features(part) @ alpha) for part in np.split(grid, 80)]
+)
+
+exposed = [
+    (labels[abs(grid - each) < P.epsilon] != np.sign(each)).any() for each in grid[::10]
+]
+print("classification risk, about", fixed(np.mean(labels != np.sign(grid))))
+print("adversarial risk, about   ", fixed(np.mean(exposed)))
+
+# %% [markdown]
+r"""
+A grid can miss narrow errors, so from here on we use an exact method, which the last section
+describes. `op.sign_pattern` finds every place where the score changes sign. Both risks are then
+just lengths of intervals.
 """
 
 
@@ -104,11 +145,11 @@ Exact risks for {glue:text}`n` points and {glue:text}`d` features, with $\vareps
 {glue:text}`epsilon`. The thesis singles out the shaded range. Nothing here is random.
 ```
 
-As the preference for the true feature grows, the three risks fall one after another.
-Classification comes first and regression last, as in {doc}`Chapter 1 <regimes>`. The adversarial risk
-drops between them, off a cliff, to about $2\varepsilon$. It reaches its floor only when the last errors
-beside the changes of label are gone. In the shaded range a test set would report a
-model that is getting good, and an adversary would win every time.
+As the preference for the true feature grows, the three risks fall one after another. Classification
+comes first and regression last, as in {doc}`Chapter 1 <regimes>`. The adversarial risk drops
+between them, off a cliff, to about $2\varepsilon$. It reaches its floor only when the last errors
+beside the changes of label are gone. In the shaded range a test set would report a model that is
+getting good, and an adversary would win every time.
 """
 
 # %% tags=["remove-input"]
@@ -117,6 +158,30 @@ show.claims(*claims.three_risks(risks))
 # %% [markdown]
 r"""
 ## Spikes and troughs
+
+Where do the specks come from? The score of an interpolator is a sum of kernels,
+$f(x) = \sum_i c_i \, k(x_i, x)$, with $c = K^{-1} y$. Take $m = 0$ and $d = 2L + 1$, so that the
+frequencies run up to $L$. Since $\cos a \cos b + \sin a \sin b = \cos(a - b)$, the kernel depends
+only on the distance $t = x - x'$:
+
+$$
+k(x, x') = 1 + 2 \sum_{l=1}^{L} \cos \pi l t = \frac{\sin(\pi d \, t / 2)}{\sin(\pi t / 2)} .
+$$
+
+It is $d$ at $t = 0$, and of order 1 at the distance between two training points. So $K \approx dI$
+and $c \approx y / d$. Close to training point $i$, only its own kernel matters. There
+$\sin(\pi t / 2) \approx \pi t / 2$, and with $u = \pi d \, (x - x_i) / 2$ we get
+
+$$
+y_i f(x) \approx \frac{\sin u}{u} .
+$$
+
+This is the *sinc* function, whose shape the thesis remarks on. It is a spike of height 1, which
+reaches zero at the distance $2/d$. But it does not stop there. It overshoots to $-0.22$, at
+$u = 4.5$, and goes on swinging about zero. Those swings are called *ringing*. A sum of waves that
+is cut off sharply at some frequency always rings, which is known as the Gibbs phenomenon. Every
+training point thus has a *trough* of the wrong sign on each side. Let us look at the real thing, at
+a positive $m$.
 """
 
 # %% tags=["remove-output"]
@@ -133,6 +198,10 @@ curves = pd.concat(
     for part, inputs in parts.items()
     if len(inputs)
 )
+survival = {"a": f.coefficients[1], "b": retrained.coefficients[1]}
+curves["arch"] = (
+    curves["panel"].map(survival) * np.sqrt(2) * np.sin(np.pi * curves["x"])
+)
 show.figure("figure-4.2", plots.spikes(curves), curves)
 
 # %% [markdown]
@@ -142,19 +211,19 @@ r"""
 :alt: The score is almost zero except for a spike at each training point. Magnified, each spike is flanked by troughs that cross zero. After retraining the spikes are wider and the ripples stay above zero.
 
 The learned score at $m$ = {glue:text}`m`, before and after the black points join the training
-set with their true labels.
+set with their true labels. The lower rows magnify one spike, and then its foot.
 ```
 
-Look at the top row. Survival is small, so the true feature contributes only a low arch, of the
-right sign. To reach $\pm 1$ at the training points, the high frequencies add a spike at each. A
-sum of waves that is cut off at some frequency cannot make a spike without ringing, much as in
-the Gibbs phenomenon, and the first rings dip below the arch and through zero.
+Look at the left column. Survival is small, so the true feature contributes only the low green
+*arch*, which has the right sign. To reach $\pm 1$ at the training points, the high frequencies add
+a spike at each. In the bottom panel the first rings dip through zero, and the red slivers are
+misclassified.
 
 These dips are narrow, so they add little to the classification risk. (Contamination is larger than
 survival here, but it is packed into the spikes, so Chapter 1's Gaussian formula does not apply.)
- But there is one beside
-every training point, and no input is farther than $1/n$ from a training point. Once
-$\varepsilon$ exceeds that, every input is within reach of a dip.
+But there is one beside every training point, and no input is farther than $1/n$ from a training
+point. Once $\varepsilon$ exceeds that, every input is within reach of a dip. Now raise $m$, and
+watch the troughs.
 """
 
 # %% tags=["remove-output"]
@@ -184,12 +253,38 @@ Above, the foot of one spike. Below, the whole line: the misclassified intervals
 a hairline wide, and the inputs within $\varepsilon$ of a wrong label.
 ```
 
-A larger $m$ damps the highest frequencies, so each spike rings less. It also lifts the arch a
-little. All spikes have nearly the same shape, so their troughs clear zero almost together, and that is the cliff in {numref}`figure-4.1`.
+All spikes have nearly the same shape, so their troughs clear zero almost together, and that is the
+cliff in {numref}`figure-4.1`.
 
-The thesis reports the same for the SVM, for Legendre features and for real labels. The first
-comes free: every point is a support vector here, so the SVM *is* the interpolator. The second needs
-the polynomials to have unit variance, since leaving them unscaled amounts to a steep decay.
+What lifts them? A larger $m$ does two things. It raises survival, and with it the arch. It also
+damps the highest frequencies, so that each spike rings less. To tell these apart, take a score from
+before the cliff and one from after it, and swap only the true feature's weight, or only all the
+other weights.
+"""
+
+# %%
+before, after = (
+    fourier(m).function(interpolator(fourier(m), x)).coefficients for m in (0.25, 0.32)
+)
+is_true = np.arange(P.d) == 1
+for name, weights in {
+    "m = 0.25": before,
+    "with the survival of m = 0.32": np.where(is_true, after, before),
+    "with all else of m = 0.32": np.where(is_true, before, after),
+    "m = 0.32": after,
+}.items():
+    risk = op.sign_pattern(op.FourierSeries(weights)).adversarial_risk(P.epsilon)
+    print(f"{name:<30} adversarial risk {fixed(risk)}")
+
+# %% [markdown]
+r"""
+The higher survival helps, but it leaves about half of the line exposed. The other weights do nearly
+the whole job without it. So the cliff is mostly a matter of the spikes' shape.
+
+The thesis reports the same for the SVM, for Legendre features and for real labels. The first comes
+free: every point is a support vector here, so the SVM *is* the interpolator. *Legendre features*
+are polynomials of degree 0, 1, 2 and so on, chosen to be orthogonal on $[-1, 1]$. We scale them to
+unit variance, since leaving them unscaled amounts to a steep decay.
 """
 
 # %% tags=["remove-output"]
@@ -211,10 +306,8 @@ scores = {
     ),
 }
 
-rows, near = (
-    [],
-    1 / (3 * P.n),
-)  # within this of a training point lies a third of the line
+near = 1 / (3 * P.n)  # within this of a training point lies a third of the line
+rows = []
 for name, score in scores.items():
     signs = op.sign_pattern(score)
     start, stop = signs.attackable(0).T[:, :, None]
@@ -234,22 +327,25 @@ Exact risks of other models at the same $n$, $d$ and $m$. The last column is the
 misclassified length that lies in the third of the line nearest to the training points. Legendre
 polynomials are scaled to unit variance. The last row uses $\sin kx$ for $\sin k\pi x$.
 ```
+
+Read down the two columns of risks: each of these models is right on most inputs, and open to attack
+on nearly all.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.variants(others))
+show.claims(*claims.variants(others, P))
 
 # %% [markdown]
 r"""
 ## Training on the troughs
 
-The bottom row of {numref}`figure-4.2` is a one-step form of *adversarial training*
+The right column of {numref}`figure-4.2` is a one-step form of *adversarial training*
 {cite:p}`madry2017`: find inputs that fool the model, label them correctly, and train again. The
-thesis's text gives no rule for choosing the points. **Our rule:** walk away from each training point, in
-each direction, to the first local minimum of its margin, and add that point if it is
+thesis's text gives no rule for choosing the points. **Our rule:** walk away from each training
+point, in each direction, to the first local minimum of its margin, and add that point if it is
 misclassified.
 
-More data might help wherever it lands, so we compare two controls of the same size.
+More data might help wherever it lands, so we compare two other ways to add as many points.
 """
 
 
@@ -279,9 +375,9 @@ Risks, survival and contamination after retraining. The random row is the mean o
 {glue:text}`trials` draws.
 ```
 
-Both controls lower the classification risk and leave the adversary almost untouched: a new point
-brings a new spike with its own troughs. A point *in* a trough merges with the old spike into a
-wider and smoother one, which rings less. The adversarial risk is still above its floor, because
+Both of the other ways lower the classification risk and leave the adversary almost untouched: a new
+point brings a new spike with its own troughs. A point *in* a trough merges with the old spike into
+a wider and smoother one, which rings less. The adversarial risk is still above its floor, because
 errors remain where the arch is low, near the changes of label.
 """
 
@@ -310,19 +406,34 @@ r"""
 Survival and contamination along the sweep of {numref}`figure-4.1`.
 ```
 
-The conjecture fits the sweep, but survival does the work. Contamination hardly moves while the
-adversarial risk falls from 1 to its floor, and only then does it grow. So contamination alone is no
-signal of danger. It does matter when all else is equal: scale up the contaminating part of one
-score, and the risk can only rise.
+The conjecture fits this sweep: in panel (b), the adversarial risk never falls as the ratio of
+contamination to survival rises. It needs both numbers. In panel (a), contamination hardly moves
+while the adversarial risk falls from 1 to its floor, and only then does it grow.
 
-Along this sweep the ratio in panel (b) orders the risks, as anything monotone in $m$ would. It does
-not carry over to other models. In {numref}`table-defences` the finer grid has a lower ratio than the
-trough defence, and far more adversarial risk. Neither number knows how the contamination is spread
-over frequencies ({ref}`exercise-same-contamination`).
+But our swap showed that survival is not the main cause of the cliff, and between other models the
+conjecture can fail. Contamination adds up the squares of the weights, and does not know at which
+frequencies they lie. Compare a large, slow error with a smaller, fast one.
+"""
+
+# %%
+rows = []
+for true, other, frequency in ((0.9, 0.5, 3), (1.0, 0.4, 501)):
+    weights = np.zeros(1002)
+    weights[[1, 2 * frequency - 1]] = true, other  # on the sines of pi x and of k pi x
+    rows.append(op.FourierFeatures(np.ones(1002), epsilon=0.05).risks(weights))
+    risk = fixed(rows[-1]["adversarial_risk"])
+    print(f"SU {true}, CN {other} at frequency {frequency:>3}: adversarial risk {risk}")
+pair = pd.DataFrame(rows)
+
+# %% [markdown]
+r"""
+The first score has less survival and more contamination, and it is as safe as a classifier can be.
+{ref}`exercise-same-contamination` works out why. This agrees with the thesis's second argument,
+which is really about high frequencies.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.conjecture(risks, f, P), claims.random_noise(pattern, P))
+show.claims(*claims.conjecture(risks, pair, P), claims.random_noise(pattern, P))
 
 # %% [markdown]
 r"""
@@ -336,11 +447,12 @@ that gives the wrong answer.
 rows = []
 for m in np.linspace(0.15, 0.35, 21):
     signs = op.sign_pattern(fourier(m).function(interpolator(fourier(m), x)))
-    exact = signs.adversarial_risk(P.epsilon)
-    rows += [
-        (m, exact, size, op.grid_attack(signs, P.epsilon, size)) for size in P.grids
-    ]
-attacks = pd.DataFrame(rows, columns=["m", "exact", "points", "reported"])
+    known = {"m": m, "exact": signs.adversarial_risk(P.epsilon)}
+    known["very_fine"] = op.grid_attack(signs, P.epsilon, 50 * P.d)
+    for size in P.grids:
+        reported = op.grid_attack(signs, P.epsilon, size)
+        rows.append({**known, "points": size, "reported": reported})
+attacks = pd.DataFrame(rows)
 show.figure("figure-grid-attack", plots.grid_attacks(attacks), attacks)
 
 # %% [markdown]
@@ -371,9 +483,12 @@ r"""
 The thesis places its example among three lines of work, which we report as it describes them.
 
 Margins
-: A margin is the size of the smallest attack on a training point. Adversarial training widens
-  it faster than ordinary training does {cite:p}`charles2019`, and {cite:t}`bartlett2017` suggest
-  that large margins signal robustness. {doc}`Chapter 7 <bridges>` tests that idea on this model.
+: A normalised margin is the size of the smallest attack on a training point. So the hard-margin SVM
+  is already a robust optimisation: among all linear classifiers, it keeps every training label
+  under the largest moves. This remark is the one link between the thesis and the talk, and
+  {doc}`Chapter 5 <robustness>` makes a theorem of it. Adversarial training widens the margin faster
+  than ordinary training does {cite:p}`charles2019`, and {cite:t}`bartlett2017` suggest that large
+  margins signal robustness. {doc}`Chapter 7 <bridges>` tests that idea on this model.
 
 Geometry
 : An attack on one network often fools another {cite:p}`szegedy2013`, though it seldom steers both
@@ -384,6 +499,18 @@ Hardness
 : Robust learning may need more capacity {cite:p}`madry2017,yin2018` or more computation
   {cite:p}`bubeck2018`. {cite:t}`belkin2018` trace adversarial examples to interpolated label
   noise. The model of this chapter has no label noise, and has them all the same.
+
+## What we learned
+
+- Classification risk measures how much of the space is wrong. Adversarial risk measures how much of
+  it is *near* something wrong.
+- An interpolator with many Fourier features fits each point with a narrow spike, which rings like
+  $\sin u / u$. The troughs cross zero.
+- The troughs are too narrow to matter to accuracy, but there is one beside every training point.
+- A steeper decay lifts all the troughs at once, mostly by changing the spikes' shape. Training on
+  the troughs helps too.
+- Survival and contamination do not settle the adversarial risk, and a grid of attacks can badly
+  understate it.
 
 ## Exercises
 
@@ -400,8 +527,8 @@ $k > 1$. Compare their adversarial risks for $k = 3$ and $k = 501$, with $\varep
 
 For $k = 3$ the score is $\sin \pi x \, (\frac52 - 2 \sin^2 \pi x)$, which always has the right
 sign, so the risk is the floor. For large $k$ the ripple crosses zero wherever
-$|\sin \pi x| < \frac12$, a third of the line. The adversary widens that by $\varepsilon$ at four edges,
-which gives about $\frac13 + 2\varepsilon$.
+$|\sin \pi x| < \frac12$, a third of the line. The adversary widens that by $\varepsilon$ at four
+edges, which gives about $\frac13 + 2\varepsilon$.
 """
 
 # %%
@@ -410,7 +537,7 @@ for k, expected in ((3, 0.05), (501, 1 / 3 + 0.1)):
     coefficients[[1, 2 * k - 1]] = 1, 0.5
     risk = op.sign_pattern(op.FourierSeries(coefficients)).adversarial_risk(0.05)
     assert abs(risk - expected) < 0.005
-    print(f"k = {k:>3}: {fixed(risk, 4)}")
+    print(f"k = {k:>3}: adversarial risk {fixed(risk, 4)}")
 
 # %% [markdown]
 r"""
@@ -435,6 +562,8 @@ exposes a further length $\varepsilon$ out of 2. Adversarial risk is not continu
 lifted = op.sign_pattern(op.FourierSeries([1e-9, 1]))
 assert lifted.classification_risk() < 1e-8
 assert np.isclose(lifted.adversarial_risk(0.05), 0.05 + 0.05 / 2)
+print("classification risk:", fixed(lifted.classification_risk(), 4))
+print("adversarial risk:   ", fixed(lifted.adversarial_risk(0.05), 4))
 
 # %% [markdown]
 r"""
@@ -462,7 +591,8 @@ for size in (2000, 20_000):
     wider = op.FourierFeatures(op.polynomial_weights(size, 0.28), epsilon=0.05)
     found = wider.risks(interpolator(wider, op.midpoints(32)))
     outcomes.append([found["classification_risk"], found["adversarial_risk"]])
-    print(f"d = {size:>5}:", *(fixed(risk, 4) for risk in outcomes[-1]))
+    risk, adversarial = (fixed(each, 4) for each in outcomes[-1])
+    print(f"d = {size:>5}: classification risk {risk}, adversarial risk {adversarial}")
 assert np.sign(np.diff(outcomes, axis=0)).tolist() == [[-1, 1]]
 
 # %% [markdown]

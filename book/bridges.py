@@ -11,6 +11,10 @@ the thesis's moves inputs. With many Fourier features, a tiny move of the input 
 the features. Give the talk's adversary the right shape, however, and its method removes the
 thesis's adversarial examples. This chapter builds three bridges between the two sources
 {cite:p}`narang2020,xu2008`. Neither of them makes these statements.
+
+**What you need.** The ridge features of {doc}`Chapter 2 <support_vectors>`, the native margin of
+{doc}`Chapter 3 <margins>`, the spikes of {doc}`Chapter 4 <adversarial>`, and the robust SVM of
+{doc}`Chapter 5 <robustness>`. Each of the three sections can be read alone.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -34,6 +38,7 @@ from overparam.chapters.bridges import Parameters
 from overparam.claims import bridges as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
+from scipy.optimize import minimize_scalar
 from sklearn.svm import LinearSVC
 
 op.require_version("0.2")
@@ -45,33 +50,100 @@ show.numbers(n=P.n, trials=P.trials, d=P.d, m=P.m, epsilon=P.epsilon)
 r"""
 ## Useless features are a regulariser, and so an adversary
 
-The ridge features of {prf:ref}`definition-2.2.1` give each point a private feature of strength
-$\lambda$. Write $t$ for the true weight, and $\xi_i = \max(0, 1 - t y_i x_i)$ for the hinge that it
-leaves. By {eq}`equation-2.3`, the hard-margin SVM minimises $t^2 + \|\xi\|^2 / \lambda^2$. That is a
-soft-margin SVM on the true feature alone, with the *squared* hinge loss. The talk's result covers
-the plain hinge, but this loss has an adversary of its own.
+The thesis found that useless features act as a penalty. The talk found that a penalty acts as an
+adversary. Putting the two together, useless features should act as an adversary. Let us find out
+which one.
+
+Recall the ridge features of {prf:ref}`definition-2.2.1`. Point $i$ has the true feature $x_i$, and
+a private feature of strength $\lambda$. Write $t$ for the weight on the true feature. It leaves
+point $i$ short of the margin 1 by the hinge
+
+$$
+\xi_i = \max(0, 1 - t \, |x_i|) ,
+$$
+
+and the private feature makes that up with the weight $\xi_i / \lambda$. So the squared length of
+all the weights, which the hard-margin SVM minimises, is
+
+$$
+J(t) = t^2 + \|\xi\|^2 / \lambda^2 .
+$$
+
+This is {eq}`equation-2.3` again. It is a soft-margin SVM on the true feature alone, but with the
+*squared* hinge loss, while the talk's result is about the plain one. The plain hinge adds up the
+$\xi_i$, and its adversary has a budget for the sum of the moves. The squared hinge measures the
+Euclidean length of the vector $\xi$. So we give its adversary a budget for the Euclidean length of
+the vector of moves.
+
+For example, take the two points $x = \pm 1$ and $\lambda = 1$. Then $J(t) = t^2 + 2(1 - t)^2$,
+which is least at $t = 2/3$. On the robust side, the adversary does best to move both points inwards
+by $c/\sqrt2$. That makes $\|\xi\| = \sqrt2 \, (1 - t) + ct$. At the budget $c = \sqrt2$ this does
+not depend on $t$, so $2/3$ is indeed a best answer. With inputs of different sizes the best answer
+is unique.
 
 ```{prf:proposition} Ridge features are a robust problem
 :label: proposition-ridge-robust
 
-Let $\hat t$ and $\hat\xi$ belong to the SVM on ridge features, and put $c = \lambda^2 \hat t / \|\hat\xi\|$.
-Then $\hat t$ minimises the largest value of $\|\xi\|$ over disturbances with
-$\sum_i \delta_i^2 \le c^2$.
+Let $\hat t$ and $\hat\xi$ belong to the SVM on ridge features, and put
+$c = \lambda^2 \hat t / \|\hat\xi\|$. Then $\hat t$ minimises the largest value of $\|\xi\|$ over
+disturbances with $\sum_i \delta_i^2 \le c^2$.
 ```
 
 ```{prf:proof}
-Take $t \ge 0$, as a negative weight is worse than none. A disturbance adds at most $t|\delta_i|$ to
-hinge $i$, so it makes the length at most $\|\xi\| + ct$. If $\xi \ne 0$, a disturbance in proportion
-to $\xi$ attains that. This convex function has the derivative $\xi \cdot \xi' / \|\xi\| + c$. At
-$\hat t$ it vanishes, since $\hat t + \hat\xi \cdot \hat\xi' / \lambda^2 = 0$. It remains to consider
-weights with $\xi = 0$, for which $t \ge 1/\gamma$ with $\gamma = \min_i |x_i|$. Moving the nearest point
-gives a loss of $1 + (c - \gamma)t$. This grows with $t$, because
-$c = \sum_i |x_i| \hat\xi_i / \|\hat\xi\| \ge \gamma$. At $t = 1/\gamma$ it equals $c/\gamma$, which is the
-convex function's value there, and so no less than its minimum.
+We may take $t \ge 0$, as a negative weight is worse than none.
+
+**The worst case.** Moving point $i$ by $\delta_i$ adds at most $t |\delta_i|$ to its hinge. By the
+triangle inequality, the length of $\xi$ becomes at most
+
+$$
+G(t) = \|\xi\| + c \, t .
+$$
+
+If $\xi \ne 0$, the adversary attains this by moving each point inwards in proportion to its hinge,
+which only stretches the vector $\xi$.
+
+**The same optimum.** Write $\xi'$ for the derivative of $\xi$ in $t$. The two objectives have the
+derivatives
+
+$$
+\tfrac12 J'(t) = t + \frac{\xi \cdot \xi'}{\lambda^2}, \qquad G'(t) = c + \frac{\xi \cdot \xi'}{\|\xi\|} .
+$$
+
+The first vanishes at $\hat t$, so that $\hat\xi \cdot \hat\xi' = -\lambda^2 \hat t$. With our
+choice of $c$, the second then vanishes too. As $G$ is convex, $\hat t$ minimises it.
+
+**Weights that leave no hinge.** If $\xi = 0$, the worst case may be less than $G$, so we must look
+at those weights separately. They have $t \ge 1/\gamma$, where $\gamma = \min_i |x_i|$. Moving the
+nearest point by the whole budget gives a loss of $1 + (c - \gamma) t$. This grows with $t$, because
+
+$$
+c = -\frac{\hat\xi \cdot \hat\xi'}{\|\hat\xi\|} = \frac{\sum_i |x_i| \, \hat\xi_i}{\|\hat\xi\|} \ge \gamma .
+$$
+
+At $t = 1/\gamma$ it equals $c/\gamma = G(1/\gamma)$, which is no less than $G(\hat t)$. So these
+weights do no better.
 ```
 
-To check it, we find the worst disturbance by climbing from random starts, with no use of the
-formula.
+Let us see the two problems side by side, by trying every $t$ on a fine grid.
+"""
+
+# %%
+size, strength = np.abs(op.midpoints(P.n)), 2.0
+t = np.linspace(0, 3, 30_001)
+hinges = np.linalg.norm(np.maximum(0, 1 - np.outer(t, size)), axis=1)
+
+best = np.argmin(t**2 + hinges**2 / strength**2)
+c = strength**2 * t[best] / hinges[best]
+print("best weight with ridge features:", fixed(t[best]))
+print(
+    f"best weight against the budget {fixed(c)}:", fixed(t[np.argmin(hinges + c * t)])
+)
+
+# %% [markdown]
+r"""
+That used the formula for $G$. In the figure we do without it. We find the worst disturbance by
+climbing from random starts: move each point in proportion to its hinge, scale the moves to the
+budget, and repeat.
 """
 
 # %% tags=["remove-output"]
@@ -101,6 +173,8 @@ for strength in P.strengths:
         rows.append(
             {**known, "factor": factor, "worst_loss": worst_loss(factor * t, c)}
         )
+    search = {"bounds": (0, 4 * t), "args": (c,), "options": {"xatol": 1e-5 * t}}
+    rows[-1]["robust"] = minimize_scalar(worst_loss, **search).x
 ridge = pd.DataFrame(rows)
 show.figure("figure-ridge-robust", plots.ridge_as_robustness(ridge), ridge)
 
@@ -126,15 +200,45 @@ show.claims(*claims.ridge_as_robustness(ridge))
 r"""
 ## A wider margin that protects less
 
-In {numref}`figure-3.6` the margin among features grew, while the margin among inputs shrank.
-{prf:ref}`lemma-1` converts one into the other. The Fourier feature vector moves at the speed
+In {numref}`figure-3.6` the margin among features grew with $d$, while the margin among inputs
+shrank. The talk's {prf:ref}`lemma-1` converts one into the other, and shows that there is no
+contradiction.
+
+As the input $x$ moves, its feature vector $\phi(x)$ travels along a curve. With a single frequency
+$k$, that curve is the circle $\sqrt2 \, (\sin k\pi x, \cos k\pi x)$, and the point goes round it at
+the constant speed $\sqrt2 \, k\pi$. With many frequencies the squared speeds add. So $d$ unweighted
+Fourier features move at the speed
 
 $$
-L = \|\phi'(x)\| = \pi \sqrt{2 \textstyle\sum_{k \le d/2} k^2} \approx \pi \sqrt{d^3 / 12} ,
+L = \|\phi'(x)\| = \pi \sqrt{2 \textstyle\sum_{k \le d/2} k^2} \approx \pi \sqrt{d^3 / 12} .
 $$
 
-so a training point with the feature margin $\gamma$ keeps its label within $\gamma / L$ of itself. We
-call that the *certified radius*.
+A training point with the normalised margin $\gamma$ keeps its label until its features have moved
+by $\gamma$. That takes a move of the input of at least $\gamma / L$. We call this the *certified
+radius*, since within it we have a proof that no attack succeeds. Chapter 3 found
+$\gamma \approx \sqrt{d/n}$, and so
+
+$$
+\frac{\gamma}{L} \approx \frac{\sqrt{d/n}}{\pi \sqrt{d^3/12}} = \frac{\sqrt{12/n}}{\pi d} .
+$$
+
+Here it is for regularly spaced points, at two sizes.
+"""
+
+# %%
+for top in (4 * P.n, 40 * P.n):  # the highest frequency
+    speeds = np.pi * np.arange(1, top + 1)
+    angles = np.outer(x, speeds)
+    X = np.c_[np.ones(P.n), np.sqrt(2) * np.sin(angles), np.sqrt(2) * np.cos(angles)]
+    margin = 1 / np.sqrt(y @ np.linalg.solve(X @ X.T, y))
+    radius = margin / np.sqrt(2 * speeds @ speeds)
+    print(f"d = {X.shape[1]:>5}: margin {fixed(margin):>5}, radius {fixed(radius, 6)}")
+
+# %% [markdown]
+r"""
+Ten times the features give about three times the margin, and a tenth of the radius. The sweep uses
+random inputs, and also finds the true distance to the nearest change of label, which is the least
+native margin.
 """
 
 
@@ -164,8 +268,8 @@ The binary interpolator of {glue:text}`n` uniform inputs on unweighted Fourier f
 {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-The margin grows like $\sqrt{d/n}$, but the speed grows like $d^{3/2}$. Their ratio falls like $1/d$,
-just as the native margin does. So the two trends of {numref}`figure-3.6` are one fact in two
+The margin grows like $\sqrt{d/n}$, but the speed grows like $d^{3/2}$. Their ratio falls like
+$1/d$, just as the native margin does. So the two trends of {numref}`figure-3.6` are one fact in two
 units. The feature margin was never a promise about inputs until it was divided by $L$.
 """
 
@@ -176,8 +280,11 @@ show.claims(claims.certified_radii(radii))
 r"""
 ## Can the robust SVM remove the adversarial examples?
 
-Return to the model of {numref}`figure-4.2`, whose adversarial risk is 1. The obvious remedy is
-the talk's robust SVM, with a ball of feature disturbances. Its thresholds are not encouraging.
+Return to the model of {numref}`figure-4.2`, whose adversarial risk is 1. The obvious remedy is the
+talk's robust SVM, with a ball of feature disturbances. Our data are separable, so by
+{prf:ref}`proposition-separable` three budgets matter. Below the `margin` the adversary is harmless.
+Up to `c_hard` the solution is still the hard-margin SVM. From `c_max` on it is $w = 0$. Only
+between the last two could the robust SVM give us something new.
 """
 
 # %%
@@ -189,21 +296,63 @@ for name, value in vars(op.penalty_thresholds(s.X, s.y, intercept=False)).items(
 
 # %% [markdown]
 r"""
-For almost every budget that leaves any classifier at all, the answer is the hard-margin SVM that
-we already have. Every point is a support vector with nearly the same multiplier, so there is no
-point that the SVM would sooner give up than the others.
+The last two nearly meet. For almost every budget that leaves any classifier at all, the answer is
+the hard-margin SVM that we already have. A soft margin works by giving up the most expensive points
+first. Here every point is a support vector with nearly the same multiplier, so all are given up at
+once. {ref}`exercise-thresholds-meet` works this out.
 
-A ball is also the wrong shape. A small shift $\Delta$ of the input moves feature $j$ by about
-$\Delta \sqrt{\lambda_j} \, \omega_j$, where $\omega_j$ is its frequency. High frequencies move far
-more than low ones. So take the ellipsoid with the axes $\sqrt{\lambda_j} \, \omega_j$. Its support function, and
-so its penalty in {prf:ref}`proposition-separable`, is
+### An adversary of the right shape
+
+A ball lets every feature move equally far, and that is not what a shift of the input does. Feature
+$j$ is a wave of some angular frequency $\omega_j = k\pi$, scaled by $\sqrt{\lambda_j}$. A small
+shift $\Delta$ of the input moves it by about $\Delta \sqrt{\lambda_j} \, \omega_j$. So the
+thousandth wave moves hundreds of times as far as the first.
+
+Let us tell the robust SVM so. Take the ellipsoid whose axis $j$ has the length
+$c \sqrt{\lambda_j} \, \omega_j$. By {ref}`exercise-ellipse`, its support function, and so its
+penalty, is
 
 $$
-c \, \sqrt{\textstyle\sum_j \lambda_j \omega_j^2 w_j^2} = c \, \sqrt{\mathbb E \, f'(x)^2} ,
+c \, \sqrt{\textstyle\sum_j \lambda_j \omega_j^2 w_j^2} .
 $$
 
-the typical slope of the score. Spikes are just what that penalty hates. The grid is symmetric, so both
-solutions are odd functions, and we fit the sines only.
+This has a plain meaning. The score is a sum of orthonormal waves with the coefficients
+$v_j = \sqrt{\lambda_j} \, w_j$. Differentiating multiplies each coefficient by $\omega_j$, so the
+sum under the root is $\mathbb E \, f'(x)^2$. **The penalty is the typical slope of the score**, and
+spikes are just what it hates.
+
+To solve the problem, change variables to $u_j = \omega_j v_j$. The penalty becomes the ordinary
+length $c\|u\|$, and the score is $u$ times the waves, each divided by its frequency. So for a small
+budget we want an ordinary hard-margin SVM on those features. The grid is symmetric, so the solution
+is an odd function, and we need only the sines. We solve it with the loop of
+{ref}`exercise-dual-ascent`.
+"""
+
+# %%
+omega = np.pi * np.arange(1, P.d // 2 + 1)
+
+
+def slowed(x):
+    return np.sqrt(2) * np.sin(np.outer(x, omega)) / omega
+
+
+signed = y[:, None] * slowed(x)
+G, beta = signed @ signed.T, np.zeros(P.n)
+for _ in range(300):
+    for i in range(P.n):
+        beta[i] = max(0, beta[i] + (1 - G[i] @ beta) / G[i, i])
+
+places = (
+    np.array([0, 0.5, 1, 2, 3, 4]) / P.n
+)  # the training points are at 1/n, 3/n, ...
+print("x times n:", *(f"{each:>5}" for each in (0, 0.5, 1, 2, 3, 4)))
+print("score:    ", *(f"{fixed(each):>5}" for each in slowed(places) @ (beta @ signed)))
+
+# %% [markdown]
+r"""
+The score climbs straight from 0 to 1 at the first training point, and then stays level. It does not
+fall back to zero between the points. `op.robust_svm` makes this change of variables by itself when
+it is given an `Ellipsoid`. We try both shapes at several budgets.
 """
 
 # %% tags=["remove-output"]
@@ -252,15 +401,18 @@ own norm.
 The two scores near the change of label, at a budget of twice the margin.
 ```
 
-The ball changes nothing. The ellipsoid joins the training points by straight lines, and reaches
-the floor $\varepsilon$, which even the perfect classifier pays. That it does so exactly is owed to the
+In the table, the ball changes nothing at any budget. The figure shows why: its score (a) is still a
+row of spikes that ring through zero. The ellipsoid (b) joins the training points by straight lines,
+which is the way to get from one to the next with the least mean squared slope. It reaches the floor
+$\varepsilon$, which even the perfect classifier pays. That it does so exactly is owed to the
 symmetric grid. With random inputs the boundary would lie a little to one side.
 
-The size of the budget hardly matters: it is the shape that does the work. The variances
-$\lambda_j$ cancel out of the penalty, and what is left is a preference for low frequencies, like a
-decay of $m = 2$. So this is a change of inductive bias, and {numref}`figure-4.1` had shown that a
-steeper decay is safe. What robustness adds is a reason. It derives the right bias from a
-description of the adversary, as the talk's closing slide hopes.
+The size of the budget hardly matters: it is the shape that does the work. Notice that the variances
+$\lambda_j$ do not appear in our NumPy cell at all. They cancelled out of the penalty, and what is
+left is a preference for low frequencies, with the variances $1/\omega^2$. That is a decay of
+$m = 2$. So this is a change of inductive bias, and {numref}`figure-4.1` had shown that a steeper
+decay is safe. What robustness adds is a reason. It derives the right bias from a description of the
+adversary, as the talk's closing slide hopes.
 """
 
 # %% tags=["remove-input"]
@@ -268,6 +420,16 @@ show.claims(*claims.risks(risks, P))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- Useless features regularise, and so they too can be seen as an adversary who moves the true
+  feature.
+- A margin among features protects the inputs only after it is divided by the speed at which the
+  features move. With many Fourier features the speed wins.
+- Robustness to a ball of features therefore does nothing against the thesis's adversary.
+- An ellipsoid that is shaped like the real disturbances penalises the slope of the score, and
+  removes the adversarial examples.
+
 ## Exercises
 
 ```{exercise} Why the ball's thresholds nearly meet
@@ -289,6 +451,7 @@ jumps from $u = 1$ to $u = 0$ at $c = n\gamma$, which is both thresholds.
 # %%
 found = op.penalty_thresholds(3 * np.eye(4), [1, 1, -1, 1], intercept=False)
 assert np.allclose([found.margin, found.c_hard, found.c_max], [1.5, 6, 6])
+print(*(f"{name} {fixed(value)} " for name, value in vars(found).items()))
 
 # %% [markdown]
 r"""
@@ -306,8 +469,8 @@ certified radius. Check with `overparam run bridges -p n=64`.
 :class: dropdown
 ```
 
-The radius is $\sqrt{d/n} \big/ \pi\sqrt{d^3/12} = \sqrt{12/n} / (\pi d)$. The certificate allows the
-features to move straight against $w$, but a shift of one input works against only that point's
+The radius is $\sqrt{d/n} \big/ \pi\sqrt{d^3/12} = \sqrt{12/n} / (\pi d)$. The certificate allows
+the features to move straight against $w$, but a shift of one input works against only that point's
 share of $w$, which is $1/\sqrt n$ of its length.
 """
 
@@ -343,7 +506,9 @@ margin, which is one more answer to the question of {doc}`Chapter 3 <margins>`.
 # %%
 margins = {shape: 1 / np.linalg.norm(fitted[shape, 2]) for shape in shapes}
 assert margins["ellipsoid"] <= margins["ball"] * (1 + 1e-6)
-print(*(f"{shape} {fixed(margin)} " for shape, margin in margins.items()))
+print(
+    *(f"margin with the {shape} {fixed(margin)} " for shape, margin in margins.items())
+)
 
 # %% [markdown]
 r"""

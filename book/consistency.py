@@ -9,6 +9,10 @@ count the models that it might have chosen. Is there a more direct one?
 training point of the same label close by. A classifier that can stand small moves of its training
 points must therefore do about as well on the test points. This chapter follows the second half of
 the talk {cite:p}`xu2008`. We compute the argument's every term, and find out how large "large" is.
+
+**What you need.** The robust SVM and {prf:ref}`lemma-1` from {doc}`Chapter 5 <robustness>`. From
+the background chapter, {ref}`the hinge loss <losses>`, and {ref}`Hoeffding's inequality, the union
+bound and almost sure convergence <concentration>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -21,6 +25,8 @@ offset: float = 0.8  # the two unit discs lie at plus and minus this
 radii: list[float] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5]  # values of c in the bounds
 
 # %% tags=["hide-input"]
+import math
+
 import numpy as np
 import overparam as op
 import pandas as pd
@@ -29,7 +35,7 @@ from overparam.chapters.consistency import Parameters
 from overparam.claims import consistency as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
-from scipy.stats import binom
+from scipy.optimize import linear_sum_assignment
 
 op.require_version("0.2")
 P = Parameters.from_notebook(globals())
@@ -44,14 +50,24 @@ Draw $n$ training points and $n$ test points independently, from one distributio
 set. A training point and a test point can form a *pair* if they have the same label and lie
 within $c$ of each other. Let $M_n$ be the largest number of pairs that share no point.
 
-Giving each point its nearest neighbour does not find that number. Below, the test point 0.6 is
-nearer to 1, but taking that pair would strand the other two. It is a bipartite matching problem,
-and SciPy solves it exactly.
+Giving each point its nearest neighbour does not find that number. Take the training points 0 and 1
+and the test points 0.6 and 1.7, all with one label, and $c = 0.75$. The test point 0.6 is nearer to
+1, but taking that pair would strand the other two. Pairing 0.6 with 0 leaves 1 free for 1.7.
+
+Finding the best pairs is called a *matching* problem. We write down which pairs are allowed, and
+let SciPy assign the training points to the test points so that as many of its choices as possible
+are allowed ones. `op.largest_pairing` does the same for large samples.
 """
 
 # %%
-pairs = op.largest_pairing([[0], [1]], [1, 1], [[0.6], [1.7]], [1, 1], radius=0.75)
-print("(training, test):", pairs.tolist())
+train, test = np.array([[0], [1]]), np.array([[0.6], [1.7]])
+allowed = (
+    np.linalg.norm(train[:, None] - test, axis=2) <= 0.75
+)  # all labels are equal here
+print("pairs:", allowed[linear_sum_assignment(allowed, maximize=True)].sum())
+
+pairs = op.largest_pairing(train, [1, 1], test, [1, 1], radius=0.75)
+print("from the library, as (training, test):", pairs.tolist())
 
 # %% tags=["remove-output"]
 discs, rng = op.TwoDiscs(P.offset), op.random_stream(P.seed, "drawn pairing")
@@ -83,16 +99,36 @@ which robustness says nothing, and they become rare.
 For each $c > 0$, $M_n / n \to 1$ almost surely, at a rate that does not depend on the distribution.
 ```
 
-```{prf:proof}
-Cut the inputs into finitely many cells of diameter at most $c$, and split each cell by label, to
-make $T$ in all. Within a cell, any training point pairs with any test point. So if the two samples
-put $N_t$ and $N_t'$ points in cell $t$, the unpaired share is at most
-$\sum_t |N_t - N_t'| / (2n)$. By Hoeffding's inequality, the chance that a given
-$|N_t - N_t'|$ exceeds $\eta n$ is at most $2e^{-\eta^2 n / 2}$, for any distribution. These chances
-have a finite sum over $n$, so almost surely only finitely many of the events occur.
+````{prf:proof}
+The inputs are bounded, so we can cut them into finitely many cells of diameter at most $c$. Split
+each cell by label, to make $T$ cells in all. Within a cell, any training point pairs with any test
+point. Let $p_t$ be the chance of cell $t$, and let $\hat p_t$ and $\hat p_t'$ be the shares of the
+two samples that fall into it. A cell leaves the share $|\hat p_t - \hat p_t'|$ without a partner.
+Half of all these are test points, so
+
+```{math}
+:label: equation-cells
+1 - \frac{M_n}{n} \le \frac12 \sum_t |\hat p_t - \hat p_t'| \le D + D' ,
 ```
 
-The number of cells grows exponentially with the dimension, and that is no fault of the proof.
+where $D = \frac12 \sum_t |\hat p_t - p_t|$ measures how far the training sample is from the truth,
+and $D'$ does so for the test sample.
+
+The cells in which the sample is too frequent hold an excess of exactly $D$. For any fixed set of
+cells, Hoeffding's inequality says that an excess of $u$ has a chance of at most $e^{-2nu^2}$. There
+are $2^T$ sets of cells. By the union bound,
+
+$$
+\Pr[D \ge u] \le 2^T e^{-2nu^2} .
+$$
+
+At $u_n = \sqrt{(T + \log n) / n}$ this is less than $1/n^2$, and those numbers have a finite sum.
+By the Borel–Cantelli lemma, almost surely $D < u_n$ from some $n$ on, and likewise $D'$. Since
+$u_n \to 0$, and $u_n$ does not involve the distribution, we are done.
+````
+
+In $d$ dimensions it takes of order $c^{-d}$ cells, so the proof needs exponentially many points.
+The next figure shows that the best pairing needs them too.
 """
 
 
@@ -112,7 +148,7 @@ def in_a_cube(rng):
 
 
 shares = op.sweep(in_a_cube, trials=P.trials, seed=(P.seed, "pairing"))
-shares["floor"] = binom.pmf(shares["n"], 2 * shares["n"], 0.5)
+shares["floor"] = shares["n"].map(lambda n: math.comb(2 * n, n) / 4**n)
 show.figure("figure-unpaired", plots.unpaired_shares(shares), shares)
 
 # %% [markdown]
@@ -121,8 +157,8 @@ r"""
 :name: figure-unpaired
 :alt: In low dimensions the unpaired share follows a floor that falls like one over root n. In dimension 8 it has barely left 1.
 
-Uniform points of the unit cube in $d$ dimensions, paired at the radius {glue:text}`radius`. Means of
-{glue:text}`trials` draws, in bands of two standard errors. The floor is the expected share that
+Uniform points of the unit cube in $d$ dimensions, paired at the radius {glue:text}`radius`. Means
+of {glue:text}`trials` draws, in bands of two standard errors. The floor is the expected share that
 unequal label counts alone leave over, about $1/\sqrt{\pi n}$.
 ```
 
@@ -132,7 +168,7 @@ has nothing to say there: the two sources explain generalisation in opposite reg
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.lemma_2(shares))
+show.claims(*claims.lemma_2(shares, P))
 
 # %% [markdown]
 r"""
@@ -155,21 +191,72 @@ $$
 $$
 ```
 
-The talk sketches the proof for linear classifiers. A paired test point is its partner moved by at
-most $c$, so its hinge loss is at most the partner's plus $c\|w\|$. This is the box of
-{doc}`Chapter 5 <robustness>`. An unpaired test point costs at most one error, or a hinge loss of
-$1 + \sqrt K \|w\| + |b|$. Summing gives both bounds for the *average over the test sample*, with the
-unpaired share $1 - M_n/n$ in place of $\gamma_{n,c}$. Averaging over the test sample then gives the
-theorem, with the expected share, given the training set, as $\gamma_{n,c}$. With a kernel, pair at feature distance $c$;
-{prf:ref}`lemma-1` says that close inputs are close enough.
+The talk sketches the proof. Here it is in full.
 
-We estimate that by the share in one test sample. Three readings go with it.
+```{prf:proof}
+Draw a test sample of $n$ points, and pair it with the training set, at the distance $c$ between
+feature vectors. By {prf:ref}`lemma-1`, inputs that are close enough have features that are this
+close, so {prf:ref}`lemma-2` applies. Write $U = 1 - M_n/n$ for the unpaired share, and take any $w$
+and $b$.
+
+**Paired points.** A paired test point is its partner moved by at most $c$. Its margin is therefore
+lower by at most $c\|w\|$, and its hinge loss is at most the partner's plus $c\|w\|$. No partner is
+used twice, so these points add at most $\bar H + c\|w\|$ to the mean test loss. An error costs a
+hinge loss of at least 1, so the same number bounds their errors.
+
+**Unpaired points.** Each costs at most one error. Its score is at most $\sqrt K \|w\| + |b|$ in
+size, so its hinge loss is at most 1 more than that. Hence
+
+$$
+\text{mean test error} \le U + c\|w\| + \bar H ,
+$$
+
+and the same holds for the mean test hinge loss, with $U \, (1 + \sqrt K \|w\| + |b|)$ in place of
+$U$.
+
+**From the test sample to the risk.** Now hold the training set fixed, and average this inequality
+over the test sample alone. The classifier may depend on the training set in any way, but it does
+not depend on the test sample. So the left side averages to its true risk. On the right, only $U$
+involves the test sample. Its average is a number that depends on the training set and not on the
+classifier, and we take that as $\gamma_{n,c}$.
+
+**It tends to 0.** By {eq}`equation-cells`, $\gamma_{n,c} \le D + \mathbb E D'$. The share
+$\hat p_t'$ has a variance of at most $p_t / n$, so $\mathbb E D' \le \frac12 \sum_t \sqrt{p_t / n}
+\le \frac12 \sqrt{T/n}$ by the Cauchy–Schwarz inequality. Together with the bound on $D$, almost
+surely $\gamma_{n,c} \le 2 \sqrt{(T + \log n)/n}$ from some $n$ on.
+```
+
+In the experiment we estimate $\gamma_{n,c}$ by the unpaired share of one test sample. Three remarks
+on the printed statement are in order.
 
 - The talk calls $\gamma_{n,c}$ independent of the distribution. We take that to mean its rate.
-- Our choice of $\gamma_{n,c}$ needs $\sqrt K$, which we use. The printed $K$ is weaker for $K \ge 1$, and
-  a constant can absorb the difference otherwise, so the theorem stands.
+- Our choice of $\gamma_{n,c}$ needs $\sqrt K$, which we use. The printed $K$ is weaker for
+  $K \ge 1$, and a constant can absorb the difference otherwise, so the theorem stands.
 - The loss is now a mean. The last two terms are $1/n$ times Chapter 5's objective at the budget
   $nc$, so the regularised SVM is the classifier that makes them smallest.
+
+Here is the first bound in plain NumPy, for a classifier that we pick by hand.
+"""
+
+# %%
+train, test = discs.sample(P.n, rng), discs.sample(P.n, rng)
+w, c = np.array([2.0, 0.0]), 0.1
+
+near = np.linalg.norm(train.X[:, None] - test.X, axis=2) <= c
+allowed = near & (train.y[:, None] == test.y)
+unpaired = 1 - allowed[linear_sum_assignment(allowed, maximize=True)].mean()
+penalty, hinge = (
+    c * np.linalg.norm(w),
+    np.maximum(0, 1 - train.y * (train.X @ w)).mean(),
+)
+
+print("unpaired", fixed(unpaired), " penalty", fixed(penalty), " hinge", fixed(hinge))
+print("bound", fixed(unpaired + penalty + hinge))
+print("test error", fixed(np.mean(test.y * (test.X @ w) <= 0)))
+
+# %% [markdown]
+r"""
+Now we let the regularised SVM choose the classifier, and try several radii.
 """
 
 
@@ -199,6 +286,10 @@ def both_bounds(rng, c, discs=discs):
 bounds = op.sweep(both_bounds, trials=P.trials, seed=(P.seed, "bounds"), c=P.radii)
 show.figure("figure-robust-bounds", plots.bounds(bounds), bounds)
 
+by_margins = op.margin_bound(train.X, train.y, [1000, 0], gamma=500).total
+best = bounds.groupby("c")["classification_bound"].mean().min()
+show.numbers(best=fixed(best), by_margins=fixed(by_margins))
+
 # %% [markdown]
 r"""
 ```{glue:figure} figure-robust-bounds
@@ -209,10 +300,11 @@ The two bounds and the exact risks, for the linear SVM on {glue:text}`n` points 
 Means of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-A small radius leaves most points unpaired. A large one makes robustness expensive. Between them
-the classification bound falls well below 1, which the bound of {doc}`Chapter 3 <margins>` had not
-yet done at this size. It is still many times the true risk, partly because it pays a hinge
-loss for every error.
+A small radius leaves most points unpaired. A large one makes robustness expensive. Between them the
+classification bound falls to {glue:text}`best`. That is about as good as the margin bound of
+{prf:ref}`theorem-3`, which gives {glue:text}`by_margins` on the same discs, for the vertical
+boundary with $B = 1000$ and $\gamma = 500$. Both are still many times the true risk. The new bound
+is no sharper, then. Its merit is that it never had to measure the size of a class of models.
 """
 
 # %% tags=["remove-input"]
@@ -223,8 +315,56 @@ r"""
 ## From a bound to consistency
 
 A learner is *consistent* if its risk tends to the *Bayes risk*, the least that any classifier can
-have. The bound alone does not give that. With $c$ held fixed, the penalty never goes away. In general
-the radius must shrink, slowly enough that the points still pair.
+have. The bound alone does not give that. With $c$ held fixed, the penalty never goes away. So the
+radius must shrink, but slowly enough that the points still pair. The talk concludes that robustness
+gives consistency, and leaves this last step to the listener. Write $T(c)$ for the number of cells
+at the radius $c$, and $L(w, b)$ for the expected hinge loss.
+
+```{prf:theorem} The regularised SVM is consistent
+:label: theorem-svm-is-consistent
+
+Take bounded inputs and a kernel as above. Let $c_n \to 0$ so slowly that
+$(T(c_n) + \log n) / (n c_n^2) \to 0$, and let $(w_n, b_n)$ minimise $\bar H + c_n \|w\|$. Then
+almost surely $L(w_n, b_n)$ tends to the infimum of $L$ over all $w$ and $b$. If no function at all
+has a smaller expected hinge loss than that infimum, the classification risk tends to the Bayes
+risk.
+```
+
+For the linear kernel in $d$ dimensions, $T(c)$ is of order $c^{-d}$, so $c_n = n^{-a}$ will do for
+any $0 < a < 1/(d + 2)$.
+
+```{prf:proof}
+**The solution is not too large.** The score 0 has the objective 1, so $c_n \|w_n\| \le 1$. We may
+also take $|b_n| \le 1 + \sqrt K \|w_n\|$. Beyond that, all scores would have one sign and exceed 1
+in size, and bringing $b_n$ back would raise no loss. So the factor of $\gamma_{n,c}$ in the second
+bound is at most $2(1 + \sqrt K / c_n)$.
+
+**The pairing term vanishes.** The estimate $\gamma_{n,c} \le 2\sqrt{(T + \log n)/n}$ holds with a
+different $T$ for each $n$ too, since the chance that it fails is still below $1/n^2$. By our choice
+of $c_n$, it tends to 0 even after division by $c_n$.
+
+**Compare with any fixed classifier.** For any $(w, b)$, the bound and then the optimality of
+$(w_n, b_n)$ give
+
+$$
+\begin{aligned}
+L(w_n, b_n) &\le o(1) + c_n \|w_n\| + \bar H(w_n, b_n) \\
+&\le o(1) + c_n \|w\| + \bar H(w, b) .
+\end{aligned}
+$$
+
+The last line tends to $L(w, b)$ by the law of large numbers. Apply this to a sequence of
+classifiers whose $L$ approaches the infimum.
+
+**From the hinge to the error.** Fix an input, and let $\eta \ge 1/2$ be the chance of its likelier
+label. Giving that label the score 1 costs the hinge loss $2(1 - \eta)$ on average, and no score
+costs less. A score of the wrong sign costs at least 1, which is more by $2\eta - 1$. That is
+exactly the extra chance of an error which the wrong sign brings. Averaging over inputs, the risk
+exceeds the Bayes risk by no more than $L$ exceeds the least hinge loss of any function.
+```
+
+Let us try three schedules on the two discs. In the plane, $n^{-1/4}$ is just at the edge of what
+the theorem covers.
 """
 
 
@@ -253,23 +393,68 @@ The linear SVM's exact risks on the two discs. Means of {glue:text}`trials` draw
 standard errors.
 ```
 
-A radius of 1 can carry the average point across the boundary, so the robust choice is to predict
-a constant, however much data there is. A smaller fixed radius gets away with it here: by the discs'
-symmetry the boundary is right, although the score stays too flat, as the hinge loss shows. Only the
-shrinking radius keeps improving both. It reaches the Bayes risk with a linear kernel thanks to that
-same symmetry. In general the kernel must be rich enough to approximate the score with the least
-hinge loss.
+A radius of 1 can carry the average point across the boundary, so the robust choice is to predict a
+constant, however much data there is. A smaller fixed radius gets away with it here. Its score stays
+too flat, as the hinge loss shows, but by the discs' symmetry its boundary is right.
+
+To see that shrinking is really needed, we must break the symmetry. Put one class uniformly on
+$[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0. For large $n$ we can find
+the SVM by hand. Its score runs from $-1$ to $1$ over a strip of width $2/w$. Shifting the strip
+helps one class and hurts the other, so at the optimum it holds equal shares of both. The left class
+is three times as sparse, and so three quarters of the strip lie to the left of 0.
+
+The boundary, in the middle of the strip, is thus at $-1/(2w)$. That gives the risk $1/(12w)$, and
+adding up the two triangles of hinge loss gives $\bar H = 1/(4w)$. The sum $1/(4w) + cw$ is least at
+$w = 1/(2\sqrt c)$, where
+
+$$
+\text{risk} = \sqrt c \, / \, 6 .
+$$
+
+No amount of data removes this unless $c$ tends to 0.
+"""
+
+
+# %% tags=["remove-output"]
+def unequal_intervals(rng):
+    y = np.resize([1.0, -1.0], 2 * P.n)
+    x = rng.random(2 * P.n) * np.where(y > 0, 1, -3)
+    for n in quarterings(2 * P.n):
+        for schedule, c in (("small", 0.3), ("shrinking", n**-0.25)):
+            fit = op.regularized_svm(x[:n, None], y[:n], n * c)
+            edge = np.clip(-fit.intercept / max(fit.weights[0], 1e-9), -3, 1)
+            risk = max(edge, -edge / 3) / 2
+            yield {"schedule": schedule, "n": n, "c": c, "risk": risk}
+
+
+lopsided = op.sweep(unequal_intervals, trials=P.trials, seed=(P.seed, "intervals"))
+lopsided["theory"] = np.sqrt(lopsided["c"]) / 6
+show.figure("figure-lopsided", plots.lopsided(lopsided), lopsided)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-lopsided
+:name: figure-lopsided
+:alt: With a fixed radius the risk stays level near 0.09. With a shrinking radius it falls slowly along the predicted curve.
+
+The SVM's exact risk on two unequal intervals. Means of {glue:text}`trials` draws, in bands of two
+standard errors.
+```
+
+The fixed radius stays on its level line. The shrinking one follows its curve down, although only
+like $n^{-1/8}$. Consistency is a promise about the limit, and none about speed.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.schedules(risks))
+show.claims(claims.consistency(lopsided))
 
 # %% [markdown]
 r"""
 ## A kernel that learns nothing
 
-Let $k(x, x')$ be 1 if $x = x'$ and 0 otherwise. Any two inputs, however close, then have orthogonal
-features. {prf:ref}`lemma-1` fails, and no test point pairs with anything.
+The theorem asked for a smooth kernel, and the talk shows why. Let $k(x, x')$ be 1 if $x = x'$ and 0
+otherwise. Any two inputs, however close, then have orthogonal features. {prf:ref}`lemma-1` fails,
+and no test point pairs with anything.
 """
 
 
@@ -318,25 +503,39 @@ show.claims(claims.indicator_kernel(errors))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- In a large sample of bounded inputs, nearly every test point can be paired with a nearby training
+  point of the same label.
+- So the risk is at most the robust training loss plus the unpaired share. No class of models has to
+  be measured.
+- If the radius shrinks slowly, the regularised SVM is consistent. With a fixed radius it need not
+  be.
+- The argument needs a smooth kernel, and a number of points that is exponential in the dimension.
+  It says nothing when $d > n$.
+
 ## Exercises
 
 ```{exercise} The indicator kernel by hand
 :label: exercise-indicator
 
-With the identity as Gram matrix, and classes of sizes $n_+$ and $n_-$, find the hard-margin SVM's intercept and norm.
+With the identity as Gram matrix, and classes of sizes $n_+$ and $n_-$, find the hard-margin SVM's
+intercept and norm.
 ```
 
 ```{solution-start} exercise-indicator
 :class: dropdown
 ```
 
-Each point needs a weight $y_i - b$ of its own, so $\|w\|^2 = \sum_i (y_i - b)^2$. That is least at the
-mean label, $b = (n_+ - n_-)/n$, where $\|w\|^2 = 4 n_+ n_- / n$. New points get the majority's label.
+Each point needs a weight $y_i - b$ of its own, so $\|w\|^2 = \sum_i (y_i - b)^2$. That is least at
+the mean label, $b = (n_+ - n_-)/n$, where $\|w\|^2 = 4 n_+ n_- / n$. New points get the majority's
+label.
 """
 
 # %%
 fit = op.hard_margin_svm_gram(np.eye(16), [1] * 12 + [-1] * 4, intercept=True)
 assert np.allclose([fit.intercept, fit.margin**-2], [8 / 16, 4 * 12 * 4 / 16])
+print("intercept", fixed(fit.intercept), " squared norm", fixed(fit.margin**-2))
 
 # %% [markdown]
 r"""

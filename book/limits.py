@@ -2,13 +2,17 @@
 r"""
 # 8. To the limit
 
-The thesis makes two statements about large $n$: that there are three regimes, and that every
-point becomes a support vector once $d$ is of order $n \log n$. Its experiments stop at a few hundred
+The thesis makes two statements about large $n$: that there are three regimes, and that every point
+becomes a support vector once $d$ is of order $n \log n$. Its experiments stop at a few hundred
 points. Can we watch these limits arrive?
 
 **Yes, if we never draw the features.** We go to a million points and a billion features, on a
 laptop, with samplers that are exact in distribution. Both limits come true, and both take their
 time. This chapter goes beyond the thesis {cite:p}`narang2020`.
+
+**What you need.** {ref}`Wishart matrices and Schur complements <wishart>` from the background
+chapter, {prf:ref}`theorem-1` with its rough calculation, and the test of
+{prf:ref}`proposition-exact-test`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -45,15 +49,111 @@ r"""
 ## A billion features, none of them drawn
 
 At $n = 10^6$ and $d = 10^9$ the feature matrix would fill eight petabytes, and even its Gram matrix
-eight terabytes. But an interpolator does not change when the $n$ equations are rotated. So rotate
-them until the labels and the $s$ favoured columns lie in the first $s + 1$ coordinates. The other
-equations have zero on the right, involve only unfavoured features, and can be eliminated. What
-they leave of those features' Gram matrix is a Schur complement, and that is again a Wishart
-matrix, of size $s + 1$, with $d - n + 1$ degrees of freedom.
+eight terabytes. But we do not want the features. We want two numbers, survival and contamination,
+and any procedure that gives them the right probability law will do. We shrink the problem in two
+steps, and approximate nothing.
 
-A trial therefore takes $O(n + s^3)$ steps, whatever $d$ is. Nothing is approximated, and the
-project's tests compare this sampler with explicit features. `bilevel_risks` uses it whenever the
-SVM is not asked for.
+### Step 1: draw the Gram matrix directly
+
+Write $Z$ for the $n \times s$ matrix of favoured features at unit variance, whose first column is
+the true one. Write $\lambda_H$ and $\lambda_L$ for the two variances. Then
+
+$$
+K = \lambda_H ZZ^\top + \lambda_L W ,
+$$
+
+where $W$ is a Wishart matrix with $d - s$ degrees of freedom. With $c = K^{-1} y$, the binary
+interpolator has
+
+$$
+\mathrm{SU} = \lambda_H \, z_1 \cdot c, \qquad
+\mathrm{CN}^2 = \lambda_H^2 \sum_{j=2}^s (z_j \cdot c)^2 + \lambda_L^2 \, c^\top W c ,
+$$
+
+where $z_j$ is column $j$ of $Z$. So the unfavoured features enter only through $W$.
+
+How can we draw $W = GG^\top$ without the long rows of $G$? Take $\nu$ columns, and think of two
+rows. Only their lengths and their angle matter, so we may choose our axes to suit them. Lay the
+first axis along the first row, which becomes $(\chi_\nu, 0, 0, \dots)$. The second row is standard
+normal in any axes. It has a normal coordinate along the first axis, and a remainder of length
+$\chi_{\nu - 1}$, along which we lay the second axis. Going on in this way turns $G$ into a square,
+triangular matrix:
+
+$$
+L = \begin{pmatrix} \chi_\nu & 0 & 0 \\ \mathcal N & \chi_{\nu - 1} & 0 \\ \mathcal N & \mathcal N & \chi_{\nu - 2} \end{pmatrix}, \qquad W = LL^\top .
+$$
+
+Each $\mathcal N$ is a standard normal number, and all entries are independent. This is *Bartlett's
+decomposition*. Drawing a chi variable takes the same time for any $\nu$, so the cost no longer
+depends on $d$. It is what `sampler="gram"` did in Chapter 1.
+"""
+
+
+# %%
+def wishart(rng, size, freedom):
+    L = np.tril(rng.standard_normal((size, size)), k=-1)
+    L += np.diag(np.sqrt(rng.chisquare(freedom - np.arange(size))))
+    return L @ L.T
+
+
+W = wishart(np.random.default_rng(P.seed), 3, freedom=1e6)
+print("three points with a million features:", W.round().astype(int), sep="\n")
+
+# %% [markdown]
+r"""
+The diagonal is within a few thousand of a million, and the other entries are about a thousand in
+size, as they should be.
+
+### Step 2: keep only a few equations
+
+The matrix $W$ still has $n^2$ entries. But an interpolator does not change if we rotate its $n$
+equations, that is, multiply both $\Phi$ and $y$ by one orthogonal matrix. The $s$ columns of $Z$
+and the vector $y$ span only $s + 1$ dimensions. So choose a rotation that moves them all into the
+first $s + 1$ coordinates. The *QR decomposition* of linear algebra finds it. The rotation does not
+depend on the unfavoured features, so those are still standard normal afterwards.
+
+The other $n - s - 1$ equations now have zero on the right, and involve only unfavoured features.
+The background chapter showed how to {ref}`eliminate such equations <wishart>`: they leave a Schur
+complement in place of $W$. By {prf:ref}`proposition-wishart` that is again a Wishart matrix. Its
+size is $s + 1$, and it has lost one degree of freedom for each equation, which leaves
+
+$$
+(d - s) - (n - s - 1) = d - n + 1 .
+$$
+
+The formulas for SU and CN stay as they were, with the small matrices in place of the large. Here is
+the whole sampler, beside the honest way, at a size where we can afford both.
+"""
+
+
+# %%
+def one_trial(rng, shortcut, n=100, d=1000, s=10, q=0.6):
+    high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
+    Z = rng.standard_normal((n, s))
+    y = np.sign(Z[:, 0])  # for the real interpolator, leave out the sign
+    if shortcut:
+        rotated = np.linalg.qr(np.c_[Z, y], mode="r")
+        Z, y, W = rotated[:, :s], rotated[:, s], wishart(rng, s + 1, d - n + 1)
+    else:
+        G = rng.standard_normal((n, d - s))
+        W = G @ G.T
+    c = np.linalg.solve(high * Z @ Z.T + low * W, y)
+    favoured = high * (c @ Z)
+    return {
+        "SU": favoured[0],
+        "CN": np.sqrt(sum(favoured[1:] ** 2) + low**2 * c @ W @ c),
+    }
+
+
+both = op.sweep(one_trial, trials=200, seed=(P.seed, "sampler"), shortcut=[False, True])
+print(both.groupby("shortcut")[["SU", "CN"]].agg(["mean", "std"]).round(3))
+
+# %% [markdown]
+r"""
+The means agree, and so do the standard deviations. The library goes one step further, and draws
+most of the rotated $Z$ by Bartlett's decomposition too. A trial then takes $O(n + s^3)$ steps,
+whatever $d$ is. `bilevel_risks` works in this way whenever the SVM is not asked for. (The SVM's
+inequalities cannot be rotated, so it gets only the first step.)
 """
 
 # %%
@@ -68,24 +168,58 @@ for name in ("survival", "contamination"):
 r"""
 ## The three regimes arrive
 
-The rough calculation of {doc}`Chapter 1 <regimes>` can be sharpened into a formula for finite $n$.
-Write $\lambda_H$ and $\lambda_L$ for the two variances, and put
+The rough calculation of {doc}`Chapter 1 <regimes>` can be sharpened into a formula for finite $n$,
+which tells us what to expect. It has three steps.
+
+**What is kept.** The unfavoured features act as a ridge penalty of $(d - s)\lambda_L$. The favoured
+columns are nearly orthogonal, each with the squared length $n\lambda_H$. So by
+{eq}`equation-shrinkage`, each keeps this share of its least-squares weight:
 
 $$
-S = \frac{n\lambda_H}{n\lambda_H + (d - s)\lambda_L}, \qquad V = S^2 \, \frac{s - 1}{n} + \frac{n}{d - s} .
+S = \frac{n\lambda_H}{n\lambda_H + (d - s)\lambda_L} .
 $$
 
-Here $S$ is the share of the true feature that is kept. Of whatever is not explained, the share $V$
-comes back as squared contamination, partly through the other favoured features and partly through
-the unfavoured ones. Binary labels are $\sqrt\kappa$ times the true feature, with $\kappa = 2/\pi$, plus
-a remainder of variance $1 - \kappa$. Hence
+**What is left over.** Write the targets as $\rho$ times the true feature, plus an uncorrelated
+remainder of variance $1 - \rho^2$. Real labels have $\rho = 1$, and binary ones
+$\rho = \sqrt{2/\pi}$. The true feature's least-squares weight is $\rho$, so
+$\mathrm{SU} \approx \rho S$. What it leaves unexplained has the variance
+
+$$
+U = 1 - \rho^2 + \rho^2 (1 - S)^2 .
+$$
+
+**Where that goes.** Each of the other $s - 1$ favoured features correlates with the leftover by
+chance. That gives it a least-squares weight of about $\sqrt{U/n}$, of which it keeps the share $S$.
+The unfavoured features fit the rest, at a cost of $nU/(d - s)$ in squared contamination, as in
+Chapter 1. In all,
+
+$$
+\mathrm{CN}^2 \approx U V, \qquad V = S^2 \, \frac{s - 1}{n} + \frac{n}{d - s} .
+$$
+
+Now {prf:ref}`proposition-exact-risks` gives the real interpolator's regression risk, and the binary
+interpolator's classification risk:
 
 $$
 \mathcal R \approx (1 - S)^2 (1 + V), \qquad
-\mathcal C \approx \frac1\pi \arctan \frac{\sqrt{(1 - \kappa + \kappa (1 - S)^2) \, V}}{\sqrt\kappa \, S} .
+\mathcal C \approx \frac1\pi \arctan \frac{\sqrt{UV}}{\rho S} .
 $$
 
-This is a heuristic, with nothing fitted. The lines below are these formulas.
+This is a heuristic, with nothing fitted. For the small trial above, it predicts the following.
+"""
+
+# %%
+n, d, s, q, rho = 100, 1000, 10, 0.6, np.sqrt(2 / np.pi)
+high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
+
+S = n * high / (n * high + (d - s) * low)
+U, V = 1 - rho**2 + (rho * (1 - S)) ** 2, S**2 * (s - 1) / n + n / (d - s)
+print("predicted SU", fixed(rho * S, 3), " CN", fixed(np.sqrt(U * V), 3))
+
+# %% [markdown]
+r"""
+That is close already at a hundred points. `op.approximate_risks` has these formulas, and draws the
+lines below.
 """
 
 
@@ -152,51 +286,114 @@ r"""
 The same draws in the middle of each regime. The approximation continues past the last point.
 ```
 
-Regime 1 has all but arrived. Regime 2 is slow: the real interpolator's survival is about $1 / (1 + n^{1/8})$, so the
-regression risk passes 0.9 only beyond ten billion points. The theorem is true, and no data set will
-look like its middle regime at these exponents.
+Regime 1 has all but arrived. Regime 2 is slow: the real interpolator's survival is about
+$1 / (1 + n^{1/8})$, so the regression risk passes 0.9 only beyond ten billion points. The theorem
+is true, and no data set will look like its middle regime at these exponents.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.theorem_1(risks))
+show.claims(*claims.theorem_1(risks), claims.approximation(risks))
 
 # %% [markdown]
 r"""
 ## Where every point becomes a support vector
 
-Now take isotropic features, and fixed labels that do not depend on them. By
-{prf:ref}`proposition-exact-test`, all points are support vectors when every $y_i (K^{-1} y)_i$ is
-non-negative. For Gaussian features that event has a simple law.
+We turn to the second statement. Take isotropic features, and fixed labels that do not depend on
+them. By {prf:ref}`proposition-exact-test`, all points are support vectors when no leave-one-out
+margin exceeds 1.
+
+A rough calculation says when that is. The interpolator of the other points has weights of length
+about $\sqrt{n/d}$. The point that was left out is independent of them, so its margin is a normal
+number of that size. The largest of $n$ such numbers is about $\sqrt{2 \log n} \, \sqrt{n/d}$. It
+passes below 1 when
+
+$$
+d \approx 2n \log n .
+$$
+
+For Gaussian features we can do better than a rough calculation, and find the exact law.
 
 ```{prf:proposition} The Gaussian case in $n$ numbers
 :label: proposition-gaussian-law
 
-Let $d \ge n$ and $\nu = d - n + 2$. Let $z_1, \dots, z_n$ be standard normal, with average $\bar z$, and let
-$\chi_\nu$ be an independent chi variable. The chance that all points are support vectors is the chance
-that $\max_i (\bar z - z_i) \le \chi_\nu / \sqrt n$.
+Let $d \ge n$ and $\nu = d - n + 2$. Let $z_1, \dots, z_n$ be standard normal, with average
+$\bar z$, and let $\chi_\nu$ be an independent chi variable. The chance that all points are support
+vectors is the chance that $\max_i (\bar z - z_i) \le \chi_\nu / \sqrt n$.
 ```
 
 ```{prf:proof}
-Flipping the sign of a row does not change the law of the features, so take $y = \mathbf 1$. Rotate
-the rows so that $y$ points along the first axis. Then $K^{-1} y$ is a positive multiple of
-$(1, -\beta)$, where $\beta$ holds the least-squares coefficients of the first row on the other $n - 1$.
-Given those rows, $\beta$ is normal, with the inverse of their Gram matrix as its covariance. Rotations
-do not change the law of that matrix, nor therefore the overall law of $\beta$, and each coordinate is a standard normal over $\chi_\nu$, the
-distance from one of those rows to the span of the other $n - 2$. So $\beta$ has the law of a standard
-normal vector over $\chi_\nu$. Rotating back gives $\mathbf 1 / \sqrt n + (z - \bar z \mathbf 1) / \chi_\nu$.
+**Make the labels simple.** Flipping the sign of a row and of its label changes neither the SVM nor
+the law of the features. So take every label to be $+1$, and write $\mathbf 1$ for that vector. We
+want the chance that $K^{-1} \mathbf 1$ has no negative entry.
+
+**Rotate.** Rotate the rows so that $\mathbf 1 / \sqrt n$ becomes the first axis $e_1$. The rotated
+features are again standard normal. Solving $Kc = e_1$ by {ref}`elimination <wishart>` shows that
+$c$ is a positive multiple of $(1, -\beta)$. Here $\beta = D^{-1} B^\top$ holds the least-squares
+coefficients of the first row on the other $n - 1$, whose Gram matrix is $D$.
+
+**Find the law of $\beta$.** Given the other rows, $\beta$ is a linear function of the first row. So
+it is normal, with the covariance $D^{-1}$. The variance $(D^{-1})_{11}$ of its first entry is the
+inverse of a Schur complement, in which $n - 2$ rows are eliminated. By
+{prf:ref}`proposition-wishart` that complement is $\chi_\nu^2$. So this entry is a standard normal
+number divided by $\chi_\nu$. Rotations do not change the law of $D$, so the same is true of $\beta$
+along every direction. That fixes its law: it is a standard normal vector divided by $\chi_\nu$.
+
+**Rotate back.** The first axis becomes $\mathbf 1 / \sqrt n$ again. A standard normal vector in the
+other $n - 1$ directions becomes $z - \bar z \mathbf 1$. So entry $i$ of $K^{-1} \mathbf 1$ has the
+sign of
+
+$$
+\frac1{\sqrt n} + \frac{z_i - \bar z}{\chi_\nu} ,
+$$
+
+and asking that none be negative gives the statement.
 ```
 
-Two things follow. One point passes with the chance $T_\nu\big(\sqrt{\nu / (n - 1)}\big)$, where $T_\nu$ is
-Student's distribution function; treating the points as independent, and raising that to the power
-$n$, gives *Student's approximation*. And since the largest of $n$ normal numbers is near
-$\sqrt{2 \log n}$, while $\chi_\nu \approx \sqrt d$, the change comes at $d \approx 2n \log n$.
-{cite:t}`ardeshir2021` study this transition, and publish measurements of it.
+So a trial needs $n + 1$ random numbers, and no matrix. Let us compare it with the test itself.
+"""
+
+# %%
+rng, n, d = op.random_stream(P.seed, "law"), 40, 200
+
+z, chi = rng.standard_normal((1000, n)), np.sqrt(rng.chisquare(d - n + 2, 1000))
+by_law = z.mean(axis=1) - z.min(axis=1) <= chi / np.sqrt(n)
+
+draws = (rng.standard_normal((n, d)) for _ in range(1000))
+by_features = [np.linalg.solve(X @ X.T, np.ones(n)).min() >= 0 for X in draws]
+print("by the law", fixed(by_law.mean()), " by features", fixed(np.mean(by_features)))
+
+# %% [markdown]
+r"""
+The two agree to within their sampling error, which is about 0.02 for the difference.
+
+The law also gives a formula. A standard normal number divided by $\chi_\nu / \sqrt\nu$ is said to
+have *Student's $t$ distribution*, whose distribution function we write $T_\nu$. The difference
+$\bar z - z_i$ is normal with the variance $(n - 1)/n$. So one point passes with the chance
+$T_\nu\big(\sqrt{\nu / (n - 1)}\big)$. The points are nearly independent, and treating them so gives
+*Student's approximation*:
+
+$$
+\Pr[\text{all are support vectors}] \approx T_\nu\Big(\sqrt{\nu / (n - 1)}\Big)^n .
+$$
+
+{cite:t}`ardeshir2021` study this transition, and publish measurements of it. The library has both
+the sampler and the formula.
 """
 
 # %%
 for ratio in (4, 8, 12):
     chance = op.all_support_probability(40, 40 * ratio, trials=2000, seed=P.seed)
-    print(f"n = 40, d = {40 * ratio}: {fixed(chance.mean)} ± {fixed(chance.stderr)}")
+    formula = op.student_approximation(40, 40 * ratio).item()
+    print(
+        f"n = 40, d = {40 * ratio}: sampled {fixed(chance.mean)}, formula {fixed(formula)}"
+    )
+
+# %% [markdown]
+r"""
+Does any of this depend on the features being Gaussian? We map the chance for four laws of the
+entries. The uniform law is bounded, the Rademacher law takes only the values $\pm 1$, and the
+Laplace law has heavier tails than the normal one.
+"""
 
 
 # %% tags=["remove-output"]
@@ -237,8 +434,9 @@ Each cell is the share of {glue:text}`map_trials` draws in which all points are 
 Gaussian map uses the proposition, and the others draw every feature.
 ```
 
-The four maps can hardly be told apart. Each entry of $K$ is a sum of $d$ terms, and forgets their
-distribution. At these sizes $d = 2n \log n$ is not the middle of the change but near its end.
+The four maps can hardly be told apart. Each entry of $K$ is a sum of $d$ independent terms of
+finite variance, so by the central limit theorem it forgets their distribution. At these sizes
+$d = 2n \log n$ is not the middle of the change but near its end.
 """
 
 # %% tags=["remove-output"]
@@ -262,6 +460,9 @@ Our estimates from {glue:text}`published_trials` draws, beside values from the d
 {cite:t}`ardeshir2021`, who made 800 for Gaussian features and 400 for the others. Each row gives
 $n \times d$. Bars are two standard errors.
 ```
+
+In each row the two bars overlap, although the published values come from other code and from
+explicit features.
 """
 
 # %% tags=["remove-input"]
@@ -302,6 +503,17 @@ show.claims(claims.sharpening(curves))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- Gaussian features that all have one variance matter only through a Wishart matrix, which can be
+  drawn directly.
+- For an interpolator, a rotation and a Schur complement shrink $n$ equations to $s + 1$. So a
+  million points take a fraction of a second.
+- The three regimes of Theorem 1 do arrive, but the middle one so slowly that a formula for finite
+  $n$ is the better guide.
+- With isotropic features, every point becomes a support vector near $d = 2n \log n$, for all the
+  laws that we tried. The logarithm is the price of asking it of all $n$ points.
+
 ## Exercises
 
 ```{exercise} Two points
@@ -314,15 +526,15 @@ For $n = 2$ and $d = 2$, find the exact chance that both points are support vect
 :class: dropdown
 ```
 
-The condition is $|z_1 - z_2| / 2 \le \chi_2 / \sqrt2$, that is, $|t| \le \sqrt2$ for Student's $t$ with two
-degrees of freedom. Since $\Pr[|t| \le a] = a / \sqrt{2 + a^2}$, the chance is $1/\sqrt2$.
+The condition is $|z_1 - z_2| / 2 \le \chi_2 / \sqrt2$, that is, $|t| \le \sqrt2$ for Student's $t$
+with two degrees of freedom. Since $\Pr[|t| \le a] = a / \sqrt{2 + a^2}$, the chance is $1/\sqrt2$.
 """
 
 # %%
 draws = np.random.default_rng(0).standard_normal((1000, 2, 2))
 share = np.mean([op.hard_margin_svm(X, [1, -1]).support.all() for X in draws])
 assert abs(share - 1 / np.sqrt(2)) < 3 * np.sqrt(0.21 / len(draws))
-print("by the solver:", fixed(share))
+print("by the solver:", fixed(share), " exact:", fixed(1 / np.sqrt(2)))
 
 # %% [markdown]
 r"""
@@ -348,7 +560,9 @@ $\frac1\pi \arctan\sqrt{\pi/2}$, whatever $p$ and $r$ are.
 edge = op.bilevel_risks(10_000, 3, 1.5, 0.5, learner="binary", trials=20, seed=0)
 limit = np.arctan(np.sqrt(np.pi / 2)) / np.pi
 assert abs(edge["classification_risk"].mean() - limit) < 0.005
-print("limit:", fixed(limit, 4))
+print(
+    "limit", fixed(limit, 4), " simulated", fixed(edge["classification_risk"].mean(), 4)
+)
 
 # %% [markdown]
 r"""
@@ -366,13 +580,14 @@ take for the regression risk to pass 0.9?
 :class: dropdown
 ```
 
-There $S \approx 1 / (1 + n^{(p-1)/4})$, and $(1 - S)^2 = 0.9$ needs $n^{(p-1)/4} = 18.5$. For $p = 2.5$ that is
-about 2,400 points, in place of ten billion.
+There $S \approx 1 / (1 + n^{(p-1)/4})$, and $(1 - S)^2 = 0.9$ needs $n^{(p-1)/4} = 18.5$. For
+$p = 2.5$ that is about 2,400 points, in place of ten billion.
 """
 
 # %%
 wide = op.bilevel_risks(2400, 2.5, 0.875, 0.5, learner="real", trials=20, seed=0)
 assert abs(wide["regression_risk"].mean() - 0.9) < 0.005
+print("regression risk at 2,400 points:", fixed(wide["regression_risk"].mean(), 3))
 
 # %% [markdown]
 r"""

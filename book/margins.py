@@ -6,10 +6,14 @@ A classifier that keeps its training points far from its boundary feels safe, an
 bound turns that feeling into a guarantee. Does it explain why overparameterized models work?
 
 **Not by itself.** We will add features and watch the margin grow, once while the risk rises and
-once while it falls. We will shrink the margin and see the risk improve. In these models the bound is never
-wrong, but only because it is always above 1. For lifted features, a margin measured among the
-*inputs* at least points the right way. This chapter follows Chapter 3 of the thesis
+once while it falls. We will shrink the margin and see the risk improve. In these models the bound
+is never wrong, but only because it is always above 1. For lifted features, a margin measured among
+the *inputs* at least points the right way. This chapter follows Chapter 3 of the thesis
 {cite:p}`narang2020`.
+
+**What you need.** {ref}`The SVM <svm-and-kkt>`, {ref}`feature maps <kernels>` and
+{ref}`Hoeffding's inequality <concentration>` from the background chapter; the exact risks of
+{prf:ref}`proposition-exact-risks`; and the main result of {doc}`Chapter 2 <support_vectors>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -51,28 +55,37 @@ r"""
 A classifier $\operatorname{sgn} f$ has the margin $y f(x)$ at the point $(x, y)$.
 ```
 
-It is positive when the point is classified correctly. "The margin" of a classifier is the least
-of these over the training set. As it stands it can predict nothing, since doubling $f$ doubles
-every margin and changes no label. So we divide by how fast $f$ can change, its Lipschitz
-constant. For a linear score that is $\|\alpha\|$, and the *normalised margin* $y f(x) / \|\alpha\|$
-is the distance from the point to the boundary. The SVM makes the least distance as large as it can
-be, namely $1 / \|\hat\alpha\|$. Here is the thesis's example.
+It is positive when the point is classified correctly, and we may think of its size as confidence.
+"The margin" of a classifier is the least of these over the training set. As it stands it can
+predict nothing, since doubling $f$ doubles every margin and changes no label. We need a unit in
+which to measure it.
+
+The thesis's unit is how fast $f$ can change. The *Lipschitz constant* of $f$ is the least $L$ with
+
+$$
+|f(x) - f(x')| \le L \, \|x - x'\| \quad \text{for all } x \text{ and } x' .
+$$
+
+To change the label of $x$, the score must travel all the way to 0, and so the input must travel at
+least $y f(x) / L$. This ratio is the *normalised margin*. Doubling $f$ doubles $L$ too, and leaves
+the ratio alone.
+
+For a linear score $\alpha \cdot x$, the Cauchy–Schwarz inequality gives $L = \|\alpha\|$, and a
+move straight against $\alpha$ attains it. So the normalised margin $y f(x) / \|\alpha\|$ is exactly
+the distance from the point to the boundary. The SVM has its least margin at 1 and its weights as
+short as possible. It therefore makes the least distance as large as it can be, namely
+$1 / \|\hat\alpha\|$. Here is the thesis's example.
 """
 
 # %%
-X = np.array(
-    [
-        [0.36, 3.31],
-        [0.92, 1.18],
-        [0.61, -1.84],
-        [-1.5, -0.1],
-        [1.58, -2],
-        [-0.94, -0.95],
-    ]
-)
+x0 = [0.36, 0.92, 0.61, -1.5, 1.58, -0.94]
+x1 = [3.31, 1.18, -1.84, -0.1, -2, -0.95]
+X = np.column_stack([x0, x1])
 y = np.array([1, 1, -1, -1, -1, -1])
 
 fit = op.hard_margin_svm(X, y, intercept=True)
+distances = y * (X @ fit.weights + fit.intercept) / np.linalg.norm(fit.weights)
+print("distances from the boundary:", *map(fixed, distances))
 print("support vectors:", np.flatnonzero(fit.support), " margin:", fixed(fit.margin))
 
 # %% tags=["remove-output"]
@@ -137,11 +150,15 @@ function, than the rules themselves. Both answers rest on a loss that cares abou
 $\ell_\gamma(z)$ is 1 for $z \le 0$ and 0 for $z \ge \gamma$, and falls linearly between.
 ```
 
+The ramp counts every error in full, and also counts a narrow escape in part. In the theorem,
+$\|\Phi\|_F$ is the *Frobenius norm* of the training features, the root of the sum of all their
+squares.
+
 ````{prf:theorem} A margin bound
 :label: theorem-3
 
-Fix $\gamma > 0$ and a radius $B$. With probability at least $1 - \delta$ over the training set, every
-linear score with $\|\alpha\| \le B$ has
+Fix $\gamma > 0$ and a radius $B$. With probability at least $1 - \delta$ over the training set,
+every linear score with $\|\alpha\| \le B$ has
 
 ```{math}
 :label: equation-3.1
@@ -152,16 +169,47 @@ linear score with $\|\alpha\| \le B$ has
 ```
 ````
 
-The thesis takes this from {cite:t}`bartlett2002`. It puts the fitted norm $\|\hat\alpha\|$ for $B$,
-although that is not fixed in advance. We do the same, except in panel (a) below. This can only
-flatter the bound.
+The thesis takes this from {cite:t}`bartlett2002`, and we do not prove it. But each term has a plain
+meaning.
+
+- The *ramp* term is the training error, with narrow escapes counted in.
+- The *complexity* term is the price of having chosen our score from many. It measures how well some
+  score in the class could match pure noise. For random signs $\sigma_i$, the best match is $\frac1n
+  \sum_i \sigma_i \, \alpha \cdot \phi_i \le B \, \|\sum_i \sigma_i \phi_i\| /
+  n$, and the mean square of that last norm is $\|\Phi\|_F^2$. The ramp's slope multiplies the price by $1/\gamma$.
+- The *confidence* term allows for an unlucky training set, as in Hoeffding's inequality.
+
+So the complexity term is about $4 / \sqrt n$ times the length of a typical point, divided by the
+normalised margin. The number of features does not appear, and that is why the bound raises hopes
+for overparameterized models.
+
+The thesis puts the fitted norm $\|\hat\alpha\|$ for $B$, although that is not fixed in advance. We
+do the same, except in panel (a) below. This can only flatter the bound. Here are the three terms
+for an interpolator, at $\gamma = 1$.
 """
 
 # %%
 X = np.random.default_rng(P.seed).standard_normal((P.n, 8 * P.n))
-y = op.sign(X[:, 0])
-terms = op.margin_bound(X, y, op.hard_margin_svm(X, y).weights, delta=P.delta)
-print(*(f"{name} {fixed(value)} " for name, value in vars(terms).items()))
+y = np.sign(X[:, 0])
+alpha, gamma = X.T @ np.linalg.solve(X @ X.T, y), 1
+
+ramp = np.clip(1 - y * (X @ alpha) / gamma, 0, 1).mean()
+complexity = 4 * np.linalg.norm(alpha) * np.linalg.norm(X) / (gamma * P.n)
+confidence = (8 / gamma + 1) * np.sqrt(np.log(4 / P.delta) / (2 * P.n))
+print(
+    f"ramp {fixed(ramp)}  complexity {fixed(complexity)}  confidence {fixed(confidence)}"
+)
+print("true risk", fixed(np.arctan2(np.linalg.norm(alpha[1:]), alpha[0]) / np.pi))
+
+# %% [markdown]
+r"""
+A risk is never more than 1, so a bound above 1 says nothing, and is called *vacuous*. Is the bound
+always so poor? We try it with `op.margin_bound`, once with many points and once with many features.
+
+The confidence term has a quirk. Multiplying both $B$ and $\gamma$ by 1,000 describes the same
+classifiers, and leaves the first two terms alone, but it all but removes the $8 / \gamma$. To be
+fair to the theorem, we show that rescaled total too.
+"""
 
 
 # %% tags=["remove-output"]
@@ -180,11 +228,10 @@ def terms(X, weights, gamma):
 def plane_and_wide(rng):
     plane, wide = rng.standard_normal((2**15, 2)), rng.standard_normal((P.n, 8 * P.n))
     for n in 2 * 4 ** np.arange(2, 8):
-        direction = op.sign(plane[:n, 0]) @ plane[:n]
-        yield {
-            "panel": "a",
-            **terms(plane[:n], direction / np.linalg.norm(direction), 0.5),
-        }
+        unit = op.sign(plane[:n, 0]) @ plane[:n]
+        unit /= np.linalg.norm(unit)
+        rescaled = terms(plane[:n], 1000 * unit, 500)["total"]
+        yield {"panel": "a", **terms(plane[:n], unit, 0.5), "rescaled_total": rescaled}
     weights = op.min_norm_interpolator(wide, op.sign(wide[:, 0])).weights
     for gamma in 2.0 ** np.arange(-1, 8):
         yield {"panel": "b", **terms(wide, weights, gamma)}
@@ -199,16 +246,17 @@ r"""
 :name: figure-bound-terms
 :alt: With many points in the plane the total bound falls below 1. With many features it stays above 1 for every ramp width.
 
-The three terms of {eq}`equation-3.1` for Gaussian features, with $\delta$ = {glue:text}`delta`.
-(a) Two features, $\gamma = 1/2$, and the unit vector along $\sum_i y_i x_i$. (b) The binary
-interpolator of {glue:text}`n` points with eight times as many features. Means of
-{glue:text}`trials` draws, in bands of two standard errors.
+The three terms of {eq}`equation-3.1` for Gaussian features, with $\delta$ = {glue:text}`delta`. (a)
+Two features, $\gamma = 1/2$, and the unit vector along $\sum_i y_i x_i$. (b) The binary
+interpolator of {glue:text}`n` points with eight times as many features. The axis is logarithmic
+above 1. Means of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-With thousands of points in the plane, the total drops under the dashed line and says something.
-The true risk is far lower still, so this agrees with the theorem without testing its constants. With many features no choice of $\gamma$ helps: a wider ramp
-shrinks the complexity and confidence terms, but sends the ramp term to 1. From here on we follow the thesis, set $\gamma = 1$ so
-that the ramp term vanishes, and plot the complexity term alone.
+With two features (a), the rescaled total drops under the dashed line at a few hundred points, and
+from there on it says something. The true risk is far lower still. With many features (b) no choice
+of $\gamma$ helps, and rescaling would not either: a wider ramp shrinks the complexity term, but
+sends the ramp term to 1. From here on we follow the thesis, set $\gamma = 1$ so that the ramp term
+vanishes, and plot the complexity term alone.
 """
 
 # %% tags=["remove-input"]
@@ -232,7 +280,9 @@ for d in np.unique(np.geomspace(2, 32 * P.n, P.frames).round().astype(int)):
     frame = pd.DataFrame({"d": d, "true_feature": X[:, 0], "distance": distance})
     frames.append(frame.assign(support=fit.support, risk=risk))
 spread = pd.concat(frames, ignore_index=True)
-show.slider("figure-spread", plots.margin_spread, spread, over="d", label="features d")
+show.slider(
+    "figure-spread", plots.margin_spread, spread, over="d", label="features d", still=0
+)
 
 # %% [markdown]
 r"""
@@ -243,11 +293,44 @@ r"""
 The SVM's normalised margins on {glue:text}`n` Gaussian points, labelled by the first feature.
 ```
 
-With two features the margins form a V: a point is far from the boundary when its true feature
-is large. As $d$ grows the V fills in from below, until all margins are equal, as
+With two features the margins form a V: a point is far from the boundary when its true feature is
+large. As you raise $d$ with the slider, the V fills in from below, until all margins are equal, as
 {doc}`Chapter 2 <support_vectors>` found. They are then large, and they no longer reflect the true
-feature at all. So we may follow the thesis in studying the binary interpolator, which is the
-SVM at large $d$. We compare useless features with weak ones.
+feature at all. So we may follow the thesis in studying the binary interpolator, which is the SVM at
+large $d$.
+
+We compare useless features with the weak ones of {prf:ref}`definition-1.3.2`. In this chapter the
+hidden number $U$ is normal, with a small standard deviation $\sigma$. A new point then has the
+score $U \sum_j \alpha_j$, plus noise of standard deviation $\|\alpha\|$. Those two parts play the
+roles of survival and contamination, so the wedge argument of {prf:ref}`proposition-exact-risks`
+gives
+
+$$
+\mathcal C = \frac1\pi \arctan \frac{\|\alpha\|}{\sigma \sum_j \alpha_j} .
+$$
+
+Here is one draw of each kind, at a small and a large $d$.
+"""
+
+# %%
+rng = op.random_stream(P.seed, "one draw")
+U, W = P.sigma * rng.standard_normal(P.n), rng.standard_normal((P.n, P.max_ratio * P.n))
+
+for kind, features, y in (
+    ("useless", W, np.sign(W[:, 0])),
+    ("weak", U[:, None] + W, np.sign(U)),
+):
+    for d in (4 * P.n, P.max_ratio * P.n):
+        X = features[:, :d]
+        alpha = X.T @ np.linalg.solve(X @ X.T, y)
+        signal = alpha[0] if kind == "useless" else P.sigma * alpha.sum()
+        noise = np.linalg.norm(alpha[1:] if kind == "useless" else alpha)
+        margin, risk = 1 / np.linalg.norm(alpha), np.arctan2(noise, signal) / np.pi
+        print(f"{kind:<8} d = {d:>5}  margin {fixed(margin):>5}  risk {fixed(risk)}")
+
+# %% [markdown]
+r"""
+The library has both kinds as problems, and `op.sweep` repeats the experiment at each $d$.
 """
 
 
@@ -295,13 +378,26 @@ The same for weak features, whose shared signal is normal with standard deviatio
 {glue:text}`sigma`.
 ```
 
-The two left panels are almost the same picture, and so are the two bounds. The risks go in
-opposite directions. Whatever decides generalisation here, the margin does not see it.
+Compare the two figures panel by panel. The margins (a) are almost the same picture, and so are the
+bounds (b). The risks (c) go in opposite directions. Whatever decides generalisation here, the
+margin does not see it.
 
-Why is the bound flat? With $K \approx d\,I$, the interpolator has
-$\|\hat\alpha\|^2 = y^\top K^{-1} y \approx n/d$, so its margin is $\sqrt{d/n}$. But the points themselves
-have length $\sqrt d$, and $\|\Phi\|_F \approx \sqrt{nd}$. The complexity term is therefore
-$4 \sqrt{n/d} \, \sqrt{nd} / n = 4$. The margin grew only because the whole picture did.
+Why is the bound flat? In both models $K \approx d\,I$. By {eq}`equation-interpolator`, the
+interpolator then has
+
+$$
+\|\hat\alpha\|^2 = y^\top K^{-1} y \approx n/d ,
+$$
+
+so its normalised margin is $\sqrt{d/n}$, which grows. But each point has $d$ entries of size about
+1, so $\|\Phi\|_F \approx \sqrt{nd}$. The complexity term is therefore
+
+$$
+\frac{4 \, \|\hat\alpha\| \, \|\Phi\|_F}{n} \approx \frac{4 \sqrt{n/d} \, \sqrt{nd}}{n} = 4 .
+$$
+
+The margin grew only because the whole picture did. Notice that this calculation never looked at the
+labels. Coin tosses would get the same margin and the same bound.
 """
 
 # %% tags=["remove-input"]
@@ -309,7 +405,9 @@ show.claims(*claims.more_features(isotropic, weak, P))
 
 # %% [markdown]
 r"""
-{numref}`figure-3.3` is the second half of a longer story, which starts at one feature.
+{numref}`figure-3.3` is the second half of a longer story, which starts at one feature. While
+$d < n$ no weights fit the labels exactly, and `min_norm_interpolator` returns ordinary least
+squares. For comparison we also run ridge regression.
 """
 
 # %% tags=["remove-output"]
@@ -325,7 +423,11 @@ def through_the_peak(rng):
         for d in sizes:
             weights = op.min_norm_interpolator(X[:, :d], y).weights
             risk = op.weak_feature_risk(weights, **signal)
-            yield {"model": model, "d": d, "risk": risk, "support_at_last_d": support}
+            row = {"model": model, "d": d, "risk": risk, "support_at_last_d": support}
+            if model == "printed":
+                tamed = op.ridge_regression(X[:, :d], y, penalty=P.n).weights
+                row["ridge_risk"] = op.weak_feature_risk(tamed, **signal)
+            yield row
 
 
 descent = op.sweep(through_the_peak, trials=P.trials, seed=(P.seed, "double descent"))
@@ -337,15 +439,17 @@ r"""
 :name: figure-double-descent
 :alt: The risk falls, peaks where d equals n, and falls again. The peak is plain for the printed definition and slight for the faint signal.
 
-Minimum-norm least squares on weak features. Means of {glue:text}`trials` draws, in bands of two
-standard errors.
+Minimum-norm least squares on weak features, and ridge regression with the penalty $n$. Means of
+{glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-At $d = n$ there is exactly one way to fit the labels, and it needs huge weights. Beyond that,
-each new feature helps to average the noise away. This is *double descent*
-{cite:p}`belkin2019`. The printed {prf:ref}`definition-1.3.2` shows it best, but it has no
-$\sigma$, and its signal is too strong for every point to become a support vector. That is why we
-read the $\sigma$ of the thesis's caption as the scale of the signal.
+At $d = n$ there is exactly one way to fit the labels, and it needs huge weights, because a square
+random matrix is nearly singular. The grey curve confirms that the weights are to blame: a penalty
+on them removes the peak. Beyond $d = n$, each new feature helps to average the noise away. A risk
+that falls, rises and falls again is called *double descent* {cite:p}`belkin2019`. The printed
+{prf:ref}`definition-1.3.2` shows it best, but it has no $\sigma$, and its signal is too strong for
+every point to become a support vector. That is why we read the $\sigma$ of the thesis's caption as
+the scale of the signal.
 """
 
 # %% tags=["remove-input"]
@@ -355,7 +459,11 @@ show.claims(*claims.double_descent(descent, P))
 r"""
 ## Is the widest margin the right aim?
 
-The SVM will use any feature that widens its margin on the training set, useful or not.
+The SVM will use any feature that widens its margin on the training set, useful or not. Take the
+point $(1, 1)$ with the label $+1$, and $(-1, -1)$ with the label $-1$, where only the first feature
+matters. The true boundary is vertical, and has the margin 1. The diagonal boundary has the margin
+$\sqrt2$, so the SVM prefers it. It is tilted by 45 degrees, and errs on a quarter of all new
+Gaussian points. With more training points the same thing happens more mildly.
 """
 
 
@@ -443,17 +551,22 @@ thesis has the upper row. Means of {glue:text}`trials` draws, in bands of two st
 ```
 
 The margin collapses while the risk improves, and panel (d) gives the reason: survival climbs far
-above contamination. One caution is in order. Raising $m$ also shrinks the features, and the
-margin with them. Panel (c) undoes that by holding the total variance at $d$. Up to $m = 1$ the
-margin then *rises* as the risk falls, so this stretch is no evidence against margins. The steeper
-decays are: there the rescaled margin and the risk fall together. The binary interpolator, in
-orange, is best near $m = 1$ and then gets worse, as too few effective features are left to fit the
-signs harmlessly.
+above contamination. One caution is in order. Raising $m$ also shrinks the features, and the margin
+with them. Panel (c) undoes that by holding the total variance at $d$. Up to $m = 1$ the margin then
+*rises* as the risk falls, so this stretch is no evidence against margins. The steeper decays are:
+there the rescaled margin and the risk fall together. The binary interpolator, in orange, is best
+near $m = 1$ and then gets worse. It must fit the difference between the true feature and its sign,
+and a steep decay leaves that job to a few features, whose errors on a new point no longer cancel.
+
+Look at panel (b) once more. Over the gentle decays the bound hardly moves while the risk falls a
+long way, so the bound is closest to the truth for the *worst* classifiers, which here have the
+widest margins. The thesis calls this an asymmetrical looseness. A bound that is loose by the same
+amount everywhere could still rank classifiers, but one like this cannot be trusted to.
 
 The thesis concludes that the widest margin is the wrong aim when most features are useless.
 {numref}`figure-3.4` supports that: the true boundary has the smaller margin, and no risk.
-{numref}`figure-3.5` keeps the aim and changes the features, so it shows something else, that margins
-cannot be compared between feature maps.
+{numref}`figure-3.5` keeps the aim and changes the features, so it shows something else, that
+margins cannot be compared between feature maps.
 """
 
 # %% tags=["remove-input"]
@@ -470,19 +583,21 @@ produces, so the thesis proposes the second.
 ```{prf:definition} Native margin
 :label: definition-3.4.1
 
-The native margin of $(x, y)$ is the least $|\Delta|$ for which $x + \Delta$ does not get the label $y$.
+The native margin of $(x, y)$ is the least $|\Delta|$ for which $x + \Delta$ does not get the label
+$y$.
 ```
 
 In general that is a hard, non-convex problem. In one dimension we can solve it exactly, by
 finding every sign change of $f$; {doc}`Chapter 4 <adversarial>` says how. The thesis also offers
 a shortcut. Replace each feature by its tangent, $\phi_j(x) + \Delta \, \phi_j'(x)$. Then let each
 feature have a shift $v_j$ of its own, and measure the shifts by their root mean square. Write
-$S = \operatorname{diag} \phi'(x)$.
+$S$ for the diagonal matrix that holds the slopes $\phi_j'(x)$.
 
 ```{prf:definition} Gradient-weighted margin
 :label: definition-3.4.2
 
-$\gamma_{\mathrm{GW}}(x)$ is the least $\|v\| / \sqrt d$ with $\hat\alpha \cdot (\phi(x) + S v) = 0$.
+$\gamma_{\mathrm{GW}}(x)$ is the least $\|v\| / \sqrt d$ with
+$\hat\alpha \cdot (\phi(x) + S v) = 0$.
 ```
 
 The thesis states this with $S^{-1}$. Our form is the same wherever that exists, and also covers
@@ -505,19 +620,31 @@ $\|v\| \ge |f(x)| / \|S\hat\alpha\|$, with equality for a multiple of $S\hat\alp
 ```
 
 Our copy prints $x$ for $\phi(x)$ in the statement, though not in the proof, and has no absolute
-value. Without it the "distance" is negative wherever the score is, as at $x = -0.3$ here:
+value. Without it the "distance" is negative wherever the score is. Let us compute both margins for
+the small score $f(x) = \frac12 + \sin \pi x - \frac14 \cos \pi x$, at two inputs.
 """
 
 # %%
-f = op.FourierSeries([0.5, 1 / np.sqrt(2), -0.25 / np.sqrt(2)])
-x = np.array([-0.3, 0.3])
+alpha = np.array([0.5, 1 / np.sqrt(2), -0.25 / np.sqrt(2)])
+f, grid = op.FourierSeries(alpha), np.linspace(-1, 1, 200_001)
 
-print("score:            ", f(x).round(4))
-print("native:           ", op.sign_pattern(f).native_margins(x, op.sign(x)).round(4))
-print("gradient-weighted:", op.gradient_weighted_margins(f, x).round(4))
+for x in (-0.3, 0.3):
+    (score,) = f([x])
+    native = np.abs(grid - x)[np.sign(f(grid)) != np.sign(x)].min()
+    slopes = np.sqrt(2) * np.pi * np.array([0, np.cos(np.pi * x), -np.sin(np.pi * x)])
+    weighted = abs(score) / (np.sqrt(3) * np.linalg.norm(slopes * alpha))
+    print(
+        f"x = {x:>4}: score {score:>6.3f}  native {native:.3f}  weighted {weighted:.3f}"
+    )
 
 # %% tags=["remove-input"]
 show.claims(claims.theorem_4(P))
+
+# %% [markdown]
+r"""
+Do these margins follow the risk any better? We repeat the thesis's experiment on Fourier features.
+`op.margin_summary` computes the risk and all three kinds of margin for one fitted score.
+"""
 
 
 # %% tags=["remove-output"]
@@ -561,12 +688,23 @@ in its own worst direction.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.observations(fourier, P))
+show.claims(*claims.observations(fourier))
 
 # %% [markdown]
 r"""
 A margin that points the right way here is not yet a predictor of risk. It reports the width of
 the spikes and nothing about the function between them, as {ref}`exercise-native-margin` shows.
+
+## What we learned
+
+- A margin means something only after it is divided by how fast the score can change.
+- The margin bound weighs the normalised margin against the length of the points. With many features
+  both grow like $\sqrt d$, and the bound stays near 4 whatever the labels are.
+- The same growing margin goes with a rising risk for useless features, and with a falling risk for
+  weak ones.
+- When most features are useless, the widest margin leans on them, and is the wrong aim.
+- A margin measured among the inputs shrinks when the score turns into spikes, but it does not
+  predict the risk either.
 
 ## Exercises
 
@@ -581,15 +719,17 @@ least $4 / \sqrt n$. When is it exactly that?
 :class: dropdown
 ```
 
-For each point, $1 \le y_i \, \alpha \cdot \phi_i \le \|\alpha\| \|\phi_i\|$. Squaring and summing gives
-$\|\alpha\| \|\Phi\|_F \ge \sqrt n$. Equality needs every $y_i \phi_i$ to be the same vector. So with
-16 points or fewer, no data at all can bring the term below 1.
+For each point, $1 \le y_i \, \alpha \cdot \phi_i \le \|\alpha\| \|\phi_i\|$. Squaring and summing
+gives $\|\alpha\| \|\Phi\|_F \ge \sqrt n$. Equality needs every $y_i \phi_i$ to be the same vector.
+So with 16 points or fewer, no data at all can bring the term below 1.
 """
 
 # %%
 y = np.repeat([1, -1], 8)
 X = np.outer(y, [3.0, 4.0])
-assert np.isclose(op.margin_bound(X, y, op.hard_margin_svm(X, y).weights).complexity, 1)
+term = op.margin_bound(X, y, op.hard_margin_svm(X, y).weights).complexity
+assert np.isclose(term, 4 / np.sqrt(16))
+print("complexity term for 16 such points:", fixed(term))
 
 # %% [markdown]
 r"""
@@ -632,7 +772,7 @@ r"""
 ```{exercise} A stronger signal
 :label: exercise-stronger-signal
 
-Run `overparam run margins -p sigma=0.3`. No linear rule can beat the plain average of the weak
+Run `overparam run margins -p sigma=0.3`. No rule can beat the sign of the plain average of the weak
 features. Find its risk, as a floor for {numref}`figure-3.3`. How many features make up for a signal
 three times fainter?
 ```
@@ -649,7 +789,10 @@ $\sigma^2 d$ matters, so it takes nine times the features.
 # %%
 strong = op.weak_feature_risk(np.ones(1000), sigma=0.3)
 assert np.isclose(strong, np.arctan(1 / (0.3 * np.sqrt(1000))) / np.pi)
-assert np.isclose(strong, op.weak_feature_risk(np.ones(9000), sigma=0.1))
+faint = op.weak_feature_risk(np.ones(9000), sigma=0.1)
+assert np.isclose(strong, faint)
+print("risk with sigma = 0.3 and 1,000 features:", fixed(strong, 4))
+print("risk with sigma = 0.1 and 9,000 features:", fixed(faint, 4))
 
 # %% [markdown]
 r"""

@@ -5,11 +5,14 @@ r"""
 Everything so far has used made-up features. Do handwritten digits, or your own measurements, ever
 make every point a support vector?
 
-**They do with a narrow kernel, and seldom as they come.** What counts is not the number of
+**They do with a narrow kernel.** What counts is not the number of
 columns, but how nearly orthogonal the rows are. Narrowing an RBF kernel makes them so. Every
 point then becomes a support vector, regression fails, and classification carries on: the two main
 findings of the thesis {cite:p}`narang2020`, on real images. The chapter ends with a tool that asks
 the same question of any table.
+
+**What you need.** {ref}`Kernels <kernels>` from the background chapter, the three regimes of
+{doc}`Chapter 1 <regimes>`, and the exact test of {prf:ref}`proposition-exact-test`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -36,6 +39,7 @@ from overparam.chapters.real_data import Parameters
 from overparam.claims import real_data as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
+from scipy.spatial.distance import cdist
 
 op.require_version("0.2")
 P = Parameters.from_notebook(globals())
@@ -56,12 +60,18 @@ r"""
 
 This page uses {glue:text}`source`: {glue:text}`rows` rows of {glue:text}`columns` features. The
 default data are handwritten digits, as images of 8 by 8 pixels. They are part of the UCI set made
-by {cite:t}`alpaydin1998`, and come with scikit-learn. We train on {glue:text}`n` rows and test on the others.
+by {cite:t}`alpaydin1998`, and come with scikit-learn. We train on {glue:text}`n` rows and test on
+the others.
 
-The RBF kernel is $k(x, x') = e^{-g \|x - x'\|^2}$. We call $g$ times the median squared distance between
-training rows its *narrowness*. A wide kernel finds all images alike. A narrow one finds each image
-like itself and little else, so that $K$ approaches the identity, just as it did with many useless
-features.
+The RBF kernel is $k(x, x') = e^{-g \|x - x'\|^2}$. We call $g$ times the median squared distance
+between training rows its *narrowness*. A wide kernel finds all images alike. A narrow one finds
+each image like itself and little else, so that $K$ approaches the identity, just as it did with
+many useless features.
+
+Real data have no exact risks. So we split the rows at random into a training set and a *test set*,
+with both classes in their proportions, and measure the errors on the test set. Here is one split in
+plain NumPy. The interpolator has the coefficients $c = K^{-1} y$, and the signs of $y_i c_i$ tell
+us whether it is the SVM too.
 """
 
 
@@ -75,6 +85,28 @@ def split(rng):
     return X[train], y[train], X[test], y[test]
 
 
+X, y, X_test, y_test = split(op.random_stream(P.seed, "by hand"))
+apart, test_apart = cdist(X, X, "sqeuclidean"), cdist(X_test, X, "sqeuclidean")
+
+for narrowness in (1, 16):
+    g = narrowness / np.median(apart[apart > 0])
+    c = np.linalg.lstsq(np.exp(-g * apart), y)[0]
+    scores = np.exp(-g * test_apart) @ c
+    print(
+        f"narrowness {narrowness:>2}: all support vectors: {(y * c >= 0).all()!s:<5}",
+        f" squared error {fixed(np.mean((scores - y_test) ** 2))}",
+        f" wrong signs {percent(np.mean(scores * y_test <= 0), 1)}",
+    )
+
+# %% [markdown]
+r"""
+Narrowing the kernel has made every point a support vector and spoilt the scores as numbers, but
+their signs are about as good as before. To see the whole path we repeat this with the library's
+learners, and leave out any kernel that is too wide to separate a training set in double precision.
+"""
+
+
+# %%
 def rbf(X, narrowness):
     return op.Kernel("rbf", narrowness * op.Kernel("rbf").scaled_to(X).gamma)
 
@@ -109,8 +141,8 @@ def solved_every_time(frame, column):
 
 # %% [markdown]
 r"""
-Each trial splits the rows at random, with both classes in their proportions, and tries every kernel
-on that split. For comparison it also gives each test row the label of its nearest training row.
+Each trial makes one split, and tries every kernel
+on it. For comparison it also gives each test row the label of its nearest training row.
 """
 
 
@@ -159,9 +191,38 @@ r"""
 ## More features of the same kind
 
 A kernel has infinitely many features, and a wide one still leaves most points off the margin. So
-the count of features cannot be what matters. We can watch it cease to matter. The RBF kernel is the
-mean of $2\cos(\omega \cdot x + b)\cos(\omega \cdot x' + b)$, for a normal $\omega$ of variance $2g$ and a
-uniform phase $b$. Drawing $d$ such waves gives *random Fourier features*.
+the count of features cannot be what matters. We can watch it cease to matter, by building the RBF
+kernel out of more and more features.
+
+Draw a direction $\omega$ whose entries are normal with the variance $2g$, and a phase $b$ that is
+uniform on $[0, 2\pi]$. Together they make one feature, the wave
+$\phi(x) = \sqrt2 \cos(\omega \cdot x + b)$. The product rule for cosines gives
+
+$$
+\phi(x) \, \phi(x') = \cos\big(\omega \cdot (x - x')\big) + \cos\big(\omega \cdot (x + x') + 2b\big) .
+$$
+
+The second term averages to 0 over the phase. In the first, $\omega \cdot (x - x')$ is a normal
+number with the variance $v = 2g\|x - x'\|^2$, and the cosine of such a number has the mean
+$e^{-v/2}$. That is the RBF kernel. So the average product of $d$ such *random Fourier features* is
+the kernel, up to an error of about $1/\sqrt d$.
+"""
+
+# %%
+rng, g = op.random_stream(P.seed, "waves"), 1 / np.median(apart[apart > 0])
+
+for d in (10, 1000):
+    omega = np.sqrt(2 * g) * rng.standard_normal((X.shape[1], d))
+    features = np.sqrt(2) * np.cos(X @ omega + rng.uniform(0, 2 * np.pi, d))
+    error = features @ features.T / d - np.exp(-g * apart)
+    print(
+        f"d = {d:>4}: typical error in the Gram matrix",
+        fixed(np.sqrt(np.mean(error**2))),
+    )
+
+# %% [markdown]
+r"""
+A hundred times the features give about a tenth of the error. Now we train the SVM on them.
 """
 
 # %% tags=["remove-output"]
@@ -198,9 +259,10 @@ Random Fourier features for the narrowness {glue:text}`random_narrowness`. Means
 {glue:text}`trials` splits, in bands of two standard errors.
 ```
 
-The fraction levels off well short of 1, at the kernel's own value, so it is the kernel that decides how many support
-vectors there are in the end. The error is slower to arrive. These features are all a little useful,
-like the weak features of {numref}`figure-3.3`, and it takes many to average their noise away.
+The fraction climbs towards the kernel's own value, which is well short of 1. So it is the kernel
+that decides how many support vectors there are in the end, and no number of these features would
+make every point one. The error is slower to arrive. These features are all a little useful, like
+the weak features of {numref}`figure-3.3`, and it takes many to average their noise away.
 """
 
 # %% tags=["remove-input"]
@@ -210,9 +272,15 @@ show.claims(claims.random_features(waves))
 r"""
 ## The centring trap
 
-Most people centre their columns before fitting anything. The rows then sum to zero, and so do the
-scores of any model without an intercept. But the labels sum to zero only if the classes are
-exactly equal. Otherwise no such model can interpolate, however many features it has.
+Most people *centre* their columns before fitting anything, that is, subtract from each column its
+mean. The rows then sum to zero. So do the scores of any model without an intercept, because
+
+$$
+\sum_i \alpha \cdot \phi_i = \alpha \cdot \sum_i \phi_i = 0 .
+$$
+
+But the labels sum to zero only if the classes are exactly equal. With the labels $(1, 1, -1)$, say,
+no such model can interpolate, however many features it has.
 """
 
 # %% tags=["remove-output"]
@@ -257,12 +325,12 @@ Margins after centring, with no intercept.
 The two classes' scores must cancel, so the SVM keeps the larger class on the margin and pushes the
 whole of the smaller one beyond it. A researcher who counted support vectors here would conclude
 that the effect is absent. It is only hidden, and an intercept brings it back. With a very narrow
-kernel that has a price: the intercept outweighs the faint scores of new points, and they all get the
-larger class's label.
+kernel that has a price: the intercept outweighs the faint scores of new points, and they all get
+the larger class's label.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.centring(counts))
+show.claims(claims.centring(features, y[kept]))
 
 # %% [markdown]
 r"""
@@ -276,11 +344,11 @@ op.check(X, y)
 
 # %% [markdown]
 r"""
-Read it from the top. The headline is exact, because it comes from a certified solution. *What breaks
-it* names the rows that lie beyond the margin. The angle and the two
-held-out errors say whether the difference matters. *Dimension* is a rough guide to how far away
-the equality is: it estimates $d$ if the features are isotropic, and is small if a few directions
-dominate. Here one does: pixels are never negative, so all images share a large mean.
+Read it from the top. The headline is exact, because it comes from a certified solution. *What
+breaks it* names the rows that lie beyond the margin. The angle and the two held-out errors say
+whether the difference matters. *Dimension* is a rough guide to how far away the equality is: it
+estimates $d$ if the features are isotropic, and is small if a few directions dominate. Here one
+does: pixels are never negative, so all images share a large mean.
 
 With a narrow kernel, the same rows give the other answer.
 """
@@ -296,13 +364,22 @@ From a terminal, the same is `overparam check FILE --label COLUMN`. To redraw th
 your file, run `overparam run real_data -p file=FILE -p label=COLUMN`.
 {doc}`The guide <guide/your_data>` has the details, and the scikit-learn estimators.
 
+## What we learned
+
+- What makes every point a support vector is that the rows are nearly orthogonal. A narrow kernel
+  does that to any data.
+- Real images then show the thesis's middle regime: the scores shrink to nothing, and their signs
+  stay right.
+- Adding more features of one kind leads to their kernel, and no further.
+- Centring hides the effect when the classes are unequal, and an intercept brings it back.
+
 ## Exercises
 
 ```{exercise} The trap in closed form
 :label: exercise-trap
 
-Take $K = I$ and centre the features. With classes of sizes $n_+ > n_-$ and no intercept, what are the
-margins under the SVM, and under least squares?
+Take $K = I$ and centre the features. With classes of sizes $n_+ > n_-$ and no intercept, what are
+the margins under the SVM, and under least squares?
 ```
 
 ```{solution-start} exercise-trap
@@ -319,6 +396,8 @@ trap = op.check(np.eye(10) - 1 / 10, [1] * 6 + [-1] * 4)
 assert trap.centring_trap
 assert np.allclose(trap.svm_margins[[0, -1]], [1, 6 / 4])
 assert np.allclose(trap.least_squares_margins[[0, -1]], [8 / 10, 12 / 10])
+print("SVM's margins:         ", *map(fixed, trap.svm_margins[[0, -1]]))
+print("least squares' margins:", *map(fixed, trap.least_squares_margins[[0, -1]]))
 
 # %% [markdown]
 r"""

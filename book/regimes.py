@@ -3,13 +3,19 @@ r"""
 # 1. Classification is easier than regression
 
 A linear model with more features than training points can fit any labels at all. Can it still
-learn, and does the answer depend on the task?
+learn? And does the answer depend on the task, which may be *regression*, where we predict a number,
+or *classification*, where we predict only its sign?
 
 **It can, and it does.** Everything turns on how strongly the model favours the feature that
 matters. Favour it enough, and both regression and classification succeed. Favour it too little,
 and both fail. In between lies a range where the model's predictions shrink to almost nothing, yet
 keep the right signs. This chapter follows Chapter 1 of the thesis {cite:p}`narang2020`, and sets
 up the models that the rest of the book uses.
+
+**What you need.** From the background chapter:
+{ref}`the minimum-norm interpolator <least-squares>`, {ref}`ridge regression <ridge-regression>` and
+the definition of {ref}`the SVM <svm-and-kkt>`. The proof also uses
+{ref}`the eigenvalues of a Wishart matrix <concentration>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -47,13 +53,54 @@ show.numbers(sharp_p=P.sharp_p, sharp_r=P.sharp_r, sharp_d=P.sharp.d)
 
 # %% [markdown]
 r"""
+## A first look
+
+Here is the effect on a problem that we can draw. The input is one number $x$, and the truth is the
+wave $\sqrt2 \sin \pi x$. We see its exact values at eight inputs. Our model is a sum of 400 sine
+waves, of which the slowest is the true one. We multiply wave $k$ by $k^{-1/4}$, which gives the
+model a mild preference for slow waves, and take the shortest weights that fit the eight values.
+"""
+
+
+# %% tags=["remove-output"]
+def waves(x):
+    k = np.arange(1, 401)
+    return np.sqrt(2) * np.sin(np.pi * np.outer(x, k)) * k**-0.25
+
+
+seen = op.midpoints(8)  # the middles of eight equal parts of [-1, 1]
+weights = np.linalg.pinv(waves(seen)) @ waves(seen)[:, 0]  # the shortest solution
+
+new = np.linspace(-1, 1, 4001)
+look = pd.DataFrame(
+    {"x": new, "truth": waves(new)[:, 0], "score": waves(new) @ weights}
+)
+look["training"] = np.isclose(new[:, None], seen).any(axis=1)
+show.figure("figure-first-look", plots.first_look(look), look)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-first-look
+:name: figure-first-look
+:alt: A dashed sine wave passes through eight points. The learned curve stays close to zero and shoots up to each point in a thin spike, but is always on the same side of zero as the wave.
+
+A model with 400 features, fitted to eight points. In the shaded quarters it has the same sign as
+the truth.
+```
+
+As a copy of the truth, the learned curve is a failure. It hugs zero, and reaches each training
+point by a thin spike. But it never leaves the shaded quarters: asked only for the *sign* of the
+truth, it is always right. The rest of the chapter explains how that can be, and says exactly when
+it happens.
+
 ## Why the classical bounds are silent
 
-Classical theory promises that test error is close to training error, for *every* model in a
-class at once, provided that the class is small. Size is measured by what the class can fit: the
-VC dimension counts labellings {cite:p}`vapnik1999`, and the Rademacher complexity measures
-correlation with noise {cite:p}`bartlett2002`. Linear models with $d \ge n$ features fail this
-test completely. They fit coin tosses as exactly as they fit the truth.
+Classical theory promises that test error is close to training error, for *every* model in a class
+at once, provided that the class is small. Size is measured by what the class can fit: the VC
+dimension counts labellings {cite:p}`vapnik1999`, and the Rademacher complexity measures correlation
+with noise {cite:p}`bartlett2002`. We will need neither definition. Linear models with $d \ge n$
+features are as large as can be by both measures, since they fit coin tosses as exactly as they fit
+the truth.
 """
 
 # %%
@@ -73,10 +120,11 @@ picks. {doc}`Chapter 3 <margins>` asks whether "prefer a large margin" is the ri
 Two distinctions will recur.
 
 Imitating a function, or succeeding at a task
-: If $f^*$ is the truth, then $100 f^*$ and $f^*/100$ are poor copies of it and perfect
-  classifiers. Conversely, a function can match the signs of $f^*$ on almost every input and
-  still have a wrong sign close to each of them, which is the subject of
-  {doc}`Chapter 4 <adversarial>`.
+: The thesis gives two examples. A function that equals the truth $f^*$ everywhere except at the
+  integers, where it is infinite, has no test error, because a random input is never an integer. And
+  $100 f^*$ is a poor copy of $f^*$, but a perfect classifier. So success does not mean likeness. A
+  function can even match the signs of $f^*$ on almost every input and still have a wrong sign close
+  to each of them, which is the subject of {doc}`Chapter 4 <adversarial>`.
 
 Parameters, or features
 : A neural network can gain parameters and keep its inputs. A linear model gains a parameter only
@@ -88,11 +136,15 @@ Parameters, or features
 ## The set-up
 
 We have $n$ independent inputs $x_i$ and a known map $\phi$ that gives each of them $d$ features.
-The truth is linear, $f^*(x) = \alpha^* \cdot \phi(x)$, and there is no noise. Point $i$ has the real
-label $z_i = f^*(x_i)$ and the binary label $y_i = \operatorname{sgn} z_i$. The matrix $\Phi$ holds the
-training features, a row for each point.
+The truth is linear, $f^*(x) = \alpha^* \cdot \phi(x)$, and there is no noise. Point $i$ has the
+real label $z_i = f^*(x_i)$ and the binary label $y_i = \operatorname{sgn} z_i$. The matrix $\Phi$
+holds the training features, a row for each point.
 
 ### Four families of features
+
+The book draws its features from four families. Gaussian features are the simplest to analyse, and
+the theorem of this chapter is about them. We call them *isotropic* as long as they all have one
+variance.
 
 ```{prf:definition} Gaussian features
 :label: definition-1.3.1
@@ -124,8 +176,9 @@ The same map, at inputs drawn uniformly from $[-1, 1]$.
 ```
 
 The thesis prints $\sin kx$ and $\cos kx$. We add the $\pi$ and the $\sqrt2$, which make the
-features orthonormal; the {doc}`notation page <notation>` lists this and our other readings. The
-true feature is $\sqrt2 \sin \pi x$, so the label is $\operatorname{sgn} x$.
+features *orthonormal*: for a uniform $x$, each has mean square 1, and the product of two different
+ones has mean 0. The {doc}`notation page <notation>` lists this and our other readings. The true
+feature is $\sqrt2 \sin \pi x$, so the label is $\operatorname{sgn} x$.
 
 A learner sees its features only through the Gram matrix $K = \Phi\Phi^\top$, the table of
 similarities between training points.
@@ -169,9 +222,15 @@ the weak features show the two classes as blocks.
 
 ### Two weightings
 
-To express a preference, give feature $j$ the variance $\lambda_j$, in training and in testing. A
-feature of large variance can do its work with a small weight, so a learner that seeks short
-weights will favour it.
+To express a preference, multiply feature $j$ by $\sqrt{\lambda_j}$, in training and in testing, so
+that it has the variance $\lambda_j$. Why is that a preference? Suppose that two features are copies
+of each other, except that the first is twice as large. To make a score of 1 we need
+$2\alpha_1 + \alpha_2 = 1$, and the shortest solution is $(2, 1)/5$. The larger feature supplies
+four fifths of the score. In general a learner that seeks short weights shares out the work in
+proportion to the variances.
+
+The thesis uses two patterns of variances. In the first, all sizes are powers of $n$, so that one
+can let $n$ grow and keep the three exponents fixed.
 
 ```{prf:definition} Bi-level weights
 :label: definition-1.3.5
@@ -179,6 +238,16 @@ weights will favour it.
 Take $p > 1$, $0 \le r < 1$ and $0 < q \le p - r$. Among $d = n^p$ features, the first $s = n^r$
 share equally the fraction $n^{-q}$ of a total variance $d$. The others share the rest equally.
 ```
+
+We call the first $s$ features *favoured*. Their variance $\lambda_H$ and the others' variance
+$\lambda_L$ are
+
+$$
+\lambda_H = \frac{d \, n^{-q}}{s}, \qquad \lambda_L = \frac{d \, (1 - n^{-q})}{d - s} .
+$$
+
+For large $n$ the second is close to 1. So $p$ sets the number of features, $r$ sets how many are
+favoured, and $q$ sets how weakly. The second pattern has no sharp edge.
 
 ```{prf:definition} Polynomial decay
 :label: definition-1.3.6
@@ -269,13 +338,23 @@ The shortest $\alpha$ with $\Phi\alpha = z$.
 The shortest $\alpha$ with $y_i \, \alpha \cdot \phi(x_i) \ge 1$ for every $i$.
 ```
 
+Both interpolators have the closed form of {eq}`equation-interpolator`. For targets $v$, which are
+$y$ or $z$, the shortest solution is a combination $\Phi^\top c$ of the training rows, since any
+other part would add length and change no score. The demand $\Phi\Phi^\top c = v$ then gives
+$\hat\alpha = \Phi^\top K^{-1} v$.
+
 ## Survival and contamination
+
+To understand a risk we split the learned score into the part that we wanted and the part that we
+did not. That is easiest if the truth is a single feature. Below, $e_t$ is the vector with a 1 in
+place $t$ and zeros elsewhere.
 
 ````{prf:assumption} One true feature
 :label: assumption-1
 
 The truth is one of the favoured features, scaled to unit variance:
-$\alpha^* = e_t / \sqrt{\lambda_t}$ for some $t \le s$. We take $t = 1$, or $t = 2$ for Fourier features.
+$\alpha^* = e_t / \sqrt{\lambda_t}$ for some $t \le s$. We take $t = 1$, or $t = 2$ for Fourier
+features.
 ````
 
 On a new point the learned score then has two parts, $f = \mathrm{SU} \cdot f^* + B$. The
@@ -286,8 +365,8 @@ On a new point the learned score then has two parts, $f = \mathrm{SU} \cdot f^* 
 \mathrm{SU} = \sqrt{\lambda_t} \, \hat\alpha_t .
 ```
 
-The rest, $B = \sum_{j \ne t} \hat\alpha_j \phi_j(x)$, comes from features that only happened to help
-on the training set. If the features are uncorrelated, its standard deviation is the
+The rest, $B = \sum_{j \ne t} \hat\alpha_j \phi_j(x)$, comes from features that only happened to
+help on the training set. If the features are uncorrelated, its standard deviation is the
 *contamination* {cite:p}`muthukumar2020harmless`:
 
 ```{math}
@@ -305,15 +384,45 @@ and $\mathrm{SU} > 0$, also $\mathcal C = \frac1\pi \arctan(\mathrm{CN} / \mathr
 ```
 
 ```{prf:proof}
-The error $(\mathrm{SU} - 1) f^* + B$ is a sum of uncorrelated terms, which gives $\mathcal R$. In the
-Gaussian case $(f^*, B/\mathrm{CN})$ is a standard normal point of the plane, so its direction is
-uniform. The true sign is that of its product with $(1, 0)$, and the learned sign that of its
-product with $(\mathrm{SU}, \mathrm{CN})$. They differ on two wedges, each as wide as the angle
-between those vectors.
+The error of the score is $f - f^* = (\mathrm{SU} - 1) f^* + B$. Its two terms are uncorrelated, so
+their mean squares add, and that gives $\mathcal R$.
+
+For Gaussian features, $f^*$ and $B/\mathrm{CN}$ are independent standard normal numbers. Take them
+as the coordinates of a point of the plane. Its direction from the origin is uniformly random. The
+true sign is that of its dot product with $(1, 0)$, and the learned sign is that of its dot product
+with $(\mathrm{SU}, \mathrm{CN})$. The angle between those two vectors is
+$\theta = \arctan(\mathrm{CN}/\mathrm{SU})$. Each sign is positive on a half-plane, and the two
+half-planes disagree on two wedges of angle $\theta$. The point falls there with the chance
+$2\theta / (2\pi)$.
 ```
 
-Here is the whole chapter in one line, for Gaussian features: **regression needs survival near 1, but classification
-needs only survival well above contamination.** Let us measure both on one small training set.
+Try $\mathrm{SU} = 0.1$ and $\mathrm{CN} = 0.001$. The regression risk is $0.81$, hardly better than
+predicting
+0. The classification risk is $0.003$. This is the main idea of the chapter: **regression needs
+   survival near 1, but classification needs only survival well above contamination.**
+
+Let us measure both on one small training set, first in plain NumPy.
+"""
+
+# %%
+n, d, s, q = 49, 343, 7, 0.4  # p = 1.5 and r = 0.5
+favoured = np.arange(d) < s
+variances = np.where(favoured, d * n**-q / s, d * (1 - n**-q) / (d - s))
+
+Z = rng.standard_normal((n, d))  # its first column is the true feature
+X, y = Z * np.sqrt(variances), np.sign(Z[:, 0])
+alpha = X.T @ np.linalg.solve(X @ X.T, y)  # the binary interpolator
+
+on_Z = alpha * np.sqrt(variances)  # the weights on the features of unit variance
+SU, CN = on_Z[0], np.linalg.norm(on_Z[1:])
+R, C = (1 - SU) ** 2 + CN**2, np.arctan2(CN, SU) / np.pi
+print(f"binary  SU {fixed(SU)}  CN {fixed(CN)}  R {fixed(R)}  C {fixed(C)}")
+
+# %% [markdown]
+r"""
+The library does that bookkeeping for us. A *problem* such as `GaussianFeatures` knows how to scale
+and label a sample, and what the exact risks of a fit are. A learner is any function from a sample
+to a fit. Here are all three learners on the same draw.
 """
 
 # %%
@@ -323,7 +432,7 @@ learners = {
     "svm": lambda s: op.hard_margin_svm(s.X, s.y),
 }
 small = op.GaussianFeatures(op.Bilevel(n=49, p=1.5, q=0.4, r=0.5))
-sample = small.at(rng.standard_normal((49, small.d)))
+sample = small.at(Z)
 
 for name, learner in learners.items():
     R, C, SU, CN = map(fixed, small.risks(learner(sample)).values())
@@ -336,6 +445,10 @@ show.claims(claims.formulas(P))
 r"""
 ## Three regimes
 
+As $q$ grows, the preference for the true feature fades, and we expect survival to fall. It first
+leaves 1, which ends regression. Later it sinks below the contamination, which ends classification.
+The thesis's first theorem says where these two things happen.
+
 ```{prf:theorem} Three regimes
 :label: theorem-1
 
@@ -347,25 +460,141 @@ interpolator's $\mathcal R$ and the binary interpolator's $\mathcal C$ converge 
 3. If $q > 1 - r + \frac{p - 1}{2}$, then $\mathcal R \to 1$ and $\mathcal C \to \frac12$.
 ```
 
-The proof is in {cite:t}`muthukumar2020classification`, but a rough calculation finds both
-thresholds. The unfavoured features add about $d \, I$ to the Gram matrix, and so act as a ridge
-penalty of size $d$. The true feature's column has squared length $n \lambda_1 = d \, n^{1 - r - q}$.
-Ridge regression keeps the fraction
+The thesis takes the theorem from {cite:t}`muthukumar2020classification`. We find the two thresholds
+by a rough calculation, and then turn that into a proof for one favoured feature.
+
+### The useless features are a ridge penalty
+
+Suppose that only the true feature is favoured, so that $r = 0$ and $\lambda_1 = d \, n^{-q}$. Its
+column at unit variance is the vector $z$ of real labels. Write $W$ for the Gram matrix of all the
+other columns. Then
 
 $$
-\mathrm{SU} \approx \frac{n \lambda_1}{n \lambda_1 + d} = \frac{1}{1 + n^{q - (1 - r)}} ,
+K = \lambda_1 z z^\top + W .
 $$
 
-which switches from 1 to 0 at $q = 1 - r$. Whatever is not kept must be fitted by the unfavoured
-features, and they contaminate a new point by about $\sqrt{n/d} = n^{-(p-1)/2}$. Survival stays above
-that until $q = 1 - r + (p - 1)/2$. The other favoured features add about $\mathrm{SU} \sqrt{s/n}$. That
-is small beside survival, since $r < 1$, but at finite $n$ it keeps $\mathcal C$ a little above 0.
+A diagonal entry of $W$ is a sum of about $d$ squares, so it is close to $d$. Any other entry is a
+sum of terms with random signs, so it is only about $\sqrt d$ in size. When $d$ is much larger than
+$n$, we may therefore replace $W$ by $dI$. That makes $z$ an eigenvector of $K$, with the eigenvalue
+$\lambda_1 \|z\|^2 + d$.
 
-{numref}`figure-1.3` is the thesis's experiment. We never draw its {glue:text}`d` features. The
-unfavoured ones matter only through their Gram matrix, whose Wishart law can be sampled directly,
-at a cost that does not depend on $d$. That is what `sampler="gram"` asks for. It is right for our
-three learners, because rotating the unfavoured features would not change what they predict. The name
-beside the seed gives this experiment random streams of its own.
+The real interpolator's first weight is the first column of $\Phi$ times $K^{-1} z$, which is
+$\sqrt{\lambda_1} \, z^\top K^{-1} z$. So its survival is
+
+$$
+\mathrm{SU} = \lambda_1 z^\top K^{-1} z \approx \frac{\lambda_1 \|z\|^2}{\lambda_1 \|z\|^2 + d} .
+$$
+
+We met this fraction in {eq}`equation-shrinkage`. It is what ridge regression on the true feature
+alone would keep, at the penalty $d$. We asked for no penalty, but the useless features supplied
+one. Since $\|z\|^2 \approx n$, the fraction is about $1 / (1 + n^{q - 1})$, and it switches from 1
+to 0 at $q = 1$.
+
+Whatever the true feature does not fit, the useless ones must. They have the leftover
+$(1 - \mathrm{SU}) \, z$ to fit, and by {eq}`equation-interpolator` with $W \approx dI$ the weights
+that do so have the length
+
+$$
+\mathrm{CN} \approx (1 - \mathrm{SU}) \, \|z\| / \sqrt d \approx (1 - \mathrm{SU}) \sqrt{n/d} .
+$$
+
+So many features share the work that each weight is tiny, and on a new point their contributions
+nearly cancel. Let us see how good the two approximations are.
+"""
+
+# %%
+n, d, q = 50, 20_000, 1.2
+strong = d * n**-q
+z, others = rng.standard_normal(n), rng.standard_normal((n, d - 1))
+c = np.linalg.solve(strong * np.outer(z, z) + others @ others.T, z)
+
+kept = strong * (z @ z) / (strong * (z @ z) + d)
+stray = (1 - kept) * np.sqrt(z @ z / d)
+print("survival      ", fixed(strong * z @ c, 3), " predicted", fixed(kept, 3))
+print(
+    "contamination ",
+    fixed(np.linalg.norm(c @ others), 3),
+    " predicted",
+    fixed(stray, 3),
+)
+
+# %% [markdown]
+r"""
+Both are close. Beyond the first threshold, survival is about $n^{1 - q}$ and contamination about
+$\sqrt{n/d} = n^{-(p-1)/2}$. Both vanish, and what matters is which vanishes faster. Survival stays
+ahead as long as $q < 1 + (p - 1)/2$. That is the second threshold.
+
+### The proof for one favoured feature
+
+We keep $r = 0$, and treat both interpolators at once. Their targets $v$ are $z$ or $y$.
+
+```{prf:proof}
+**Step 1: two exact equations.** The weights are $\Phi^\top c$ with $Kc = v$, so
+$\mathrm{SU} = \lambda_1 z \cdot c$. The equation $Kc = v$ then reads $\mathrm{SU} \, z + Wc = v$,
+and hence $c = W^{-1}(v - \mathrm{SU} \, z)$. Multiply this by $\lambda_1 z^\top$ and solve for SU.
+The squared length of the other weights is $c^\top W c$, and their features have the variance
+$\lambda_L$. Therefore
+
+$$
+\begin{aligned}
+\mathrm{SU} &= \frac{\lambda_1 \, z^\top W^{-1} v}{1 + \lambda_1 \, z^\top W^{-1} z}, \\
+\mathrm{CN}^2 &= \lambda_L \, (v - \mathrm{SU} \, z)^\top W^{-1} (v - \mathrm{SU} \, z) .
+\end{aligned}
+$$
+
+**Step 2: $W$ is nearly $dI$.** The matrix $W / \lambda_L$ is Wishart with $d - 1$ degrees of
+freedom, and $\lambda_L \to 1$ because $q > 0$. Use the
+{ref}`bound on its eigenvalues <concentration>` with $t = \sqrt n$. Except with the chance
+$2e^{-n/2}$, their roots lie within $2\sqrt n$ of $\sqrt{d - 1}$. As $p > 1$, we have $n/d \to 0$.
+So all the eigenvalues of $d \, W^{-1}$ tend to 1, and for all vectors $a$ and $b$ at once,
+
+$$
+d \, a^\top W^{-1} b = a \cdot b + o(1) \, \|a\| \|b\| .
+$$
+
+**Step 3: averages.** By the law of large numbers, $\|z\|^2 / n \to 1$ and $z \cdot v / n \to \rho$.
+Here $\rho = 1$ for real labels, and $\rho = \mathbb E |z_1| = \sqrt{2/\pi}$ for binary ones. In
+both cases $\|v\|^2 / n \to 1$. Put all this into Step 1, with $\lambda_1 n / d = n^{1 - q}$:
+
+$$
+\begin{aligned}
+\mathrm{SU} &= (\rho + o(1)) \, \frac{n^{1 - q}}{1 + n^{1 - q}}, \\
+\mathrm{CN}^2 &= \frac nd \, \big(1 - 2\rho \, \mathrm{SU} + \mathrm{SU}^2 + o(1)\big) .
+\end{aligned}
+$$
+
+**Step 4: regression.** With $\rho = 1$, survival tends to 1 if $q < 1$ and to 0 if $q > 1$.
+Contamination tends to 0 in either case. By {prf:ref}`proposition-exact-risks`, $\mathcal R$ tends
+to 0 or to 1.
+
+**Step 5: classification.** With $\rho = \sqrt{2/\pi}$, the last bracket stays between $1 - 2/\pi$
+and 1 in the limit. So CN is of order $n^{-(p-1)/2}$, and SU is of order $\min(1, n^{1 - q})$. Their
+ratio $\mathrm{CN}/\mathrm{SU}$ tends to 0 if $q < 1 + (p - 1)/2$, and to infinity if $q$ is larger.
+By the same proposition, $\mathcal C$ tends to 0 or to $1/2$.
+```
+
+### What changes with more favoured features
+
+We only sketch the case $r > 0$, in which two things are different. First, the true feature must
+share the favoured variance with $s - 1$ others, so $\lambda_1 n / d$ is $n^{1 - r - q}$. Both
+thresholds move left by $r$.
+
+Second, those others join $W$, and make it large in $s - 1$ directions. But these are random
+directions, and they are few among $n$, because $r < 1$. So they hold only the share $s/n$ of the
+squared length of $z$, and survival hardly notices them. Each does pick up a chance weight, of at
+most about $1/\sqrt n$ of the true feature's. Together they add a contamination of order
+$\mathrm{SU} \sqrt{s/n}$. That vanishes beside survival, so it moves no threshold, but at a finite
+$n$ it keeps $\mathcal C$ a little above 0.
+
+### The experiment
+
+{numref}`figure-1.3` is the thesis's experiment. It repeats our plain NumPy cell at a larger $n$,
+for several values of $q$, and averages the risks over random training sets. The function
+`op.compare` runs every learner on every problem, and returns a table with a row for each trial.
+
+It never draws the {glue:text}`d` features. The unfavoured ones matter only through their Gram
+matrix $W$, and `sampler="gram"` draws that matrix directly. {doc}`Chapter 8 <limits>` shows how.
+The name beside the seed gives this experiment random numbers of its own.
 """
 
 # %% tags=["remove-output"]
@@ -418,15 +647,19 @@ which ends regression, and then below the contamination, which ends classificati
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.risks(risks), claims.crossover(P))
+show.claims(*claims.risks(risks, P), claims.crossover(P))
 
 # %% [markdown]
 r"""
 ### Where the regimes are sharp
 
-Each change takes a range of $q$ about $1/\log n$ wide, and regime 2 is $(p - 1)/2$ wide. So the
-cheap way to see plateaus is to raise $p$. {doc}`Chapter 8 <limits>` takes the other way, and raises
-$n$ to a million. For this ensemble and these learners, `bilevel_risks` is a shortcut for `compare`.
+Survival is about $1 / (1 + n^{q - (1 - r)})$. To take it from 0.9 to 0.1, the power of $n$ must
+grow by a factor of 81, and so $q$ must grow by $\log 81 / \log n$. That is 0.7 at the thesis's
+$n = 529$, while its regime 2 is only $(p - 1)/2 = 0.25$ wide. No plateau could fit.
+
+So the cheap way to see plateaus is to raise $p$. {doc}`Chapter 8 <limits>` takes the other way, and
+raises $n$ to a million. For this ensemble and these learners, `bilevel_risks` is a shortcut for
+`compare`.
 """
 
 
@@ -484,9 +717,6 @@ their standard deviation, and a dot in a shaded quarter is misclassified.
 
 In regime 2 the real interpolator predicts almost 0 everywhere (a). So does the binary one, but once
 its scores are magnified (b), the signal is still there. In regime 3 magnifying shows only noise.
-
-A simulation cannot prove a limit. We count a regime as supported when, at its middle value of
-$q$ in this ensemble, both risks are within 0.05 of their limits.
 """
 
 # %% tags=["remove-input"]
@@ -494,6 +724,17 @@ show.claims(*claims.theorem(P), claims.range_of_q(P))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- A learner that seeks short weights favours the features of large variance.
+- Many useless features act as a ridge penalty, which shrinks the true feature's weight. What is
+  left of that weight is the survival. The useless features' own effect on a new point is the
+  contamination.
+- Regression needs survival near 1. Classification needs only survival well above contamination.
+- So as the preference weakens, regression fails at $q = 1 - r$, and classification only at
+  $q = 1 - r + (p - 1)/2$.
+- At the thesis's sizes, these sharp changes are still one smooth slope.
+
 ## Exercises
 
 ```{exercise} Weights as a penalty
@@ -509,7 +750,7 @@ interpolating with unscaled columns while minimising $\sum_j b_j^2 / \lambda_j$.
 
 Put $b_j = \sqrt{\lambda_j} \, \alpha_j$. The scores are the same, and
 $\|\alpha\|^2 = \sum_j b_j^2 / \lambda_j$. With $Z$ for the unscaled features and
-$\Lambda = \operatorname{diag}(\lambda)$, Lagrange's method gives
+$\Lambda = \operatorname{diag}(\lambda)$, {eq}`equation-interpolator` gives
 $b = \Lambda Z^\top (Z \Lambda Z^\top)^{-1} y$. The thesis keeps these two views apart, because only
 the first rescales the test features, but the learned function is the same.
 """
@@ -518,7 +759,10 @@ the first rescales the test features, but the learned function is the same.
 Z, variances = rng.standard_normal((5, 20)), op.polynomial_weights(20, 1)
 y, scales = op.sign(Z[:, 0]), np.sqrt(variances)
 penalised = variances * (Z.T @ np.linalg.solve((Z * variances) @ Z.T, y))
-assert np.allclose(penalised, scales * op.min_norm_interpolator(Z * scales, y).weights)
+scaled = scales * op.min_norm_interpolator(Z * scales, y).weights
+assert np.allclose(penalised, scaled)
+print("first weights with the penalty:   ", penalised[:4].round(4))
+print("first weights with scaled columns:", scaled[:4].round(4))
 
 # %% [markdown]
 r"""

@@ -10,6 +10,11 @@ classifier that does best against an adversary who moves the training points, an
 constant is the adversary's budget. This chapter follows the first half of Huan Xu's talk, on
 joint work with Constantine Caramanis and Shie Mannor {cite:p}`xu2008`. The talk assumes that the
 data cannot be separated. We also work out the other case, which is the thesis's.
+
+**What you need.** {ref}`The hinge loss <losses>`,
+{ref}`dual norms and support functions <dual-norms>`, and for the last section
+{ref}`kernels <kernels>`, all from the background chapter. The chapter does not depend on Chapters 1
+to 4.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -32,6 +37,7 @@ from overparam.chapters.robustness import Parameters
 from overparam.claims import robustness as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
+from scipy.optimize import linprog, minimize_scalar
 from sklearn.svm import SVC
 
 op.require_version("0.2")
@@ -88,16 +94,38 @@ show.claims(claims.overfitting())
 r"""
 Each symptom suggests a cure. *Regularisation* adds a measure of complexity to the training loss,
 though the two are in different units and nothing says how to weigh them. *Robust optimisation*
-names a set of ways in which the data might be off, and minimises the loss in the worst of them.
+names a set of ways in which the data might be off, and prepares for the worst.
 
-For linear classifiers $f(x) = w \cdot x + b$, both start from the summed hinge loss. We keep the
-talk's $w$ for the weights, and write $n$ for its $m$.
+The second idea is older than machine learning. Suppose that a decision $a$ has the utility
+$u(a, \xi)$, where $\xi$ is something that we do not know exactly, because it was measured with
+noise or estimated from a sample. We know only that $\xi$ lies in an *uncertainty set* $\Delta$. The
+robust decision is the one whose worst outcome is best:
+
+$$
+\max_a \; \min_{\xi \in \Delta} \; u(a, \xi) .
+$$
+
+It helps to picture a game. We move first, and then an adversary picks $\xi$, knowing our move. For
+us the decision will be a classifier, the unknown will be errors in the training points, and we
+minimise a loss where the talk's general problem maximises a utility.
+
+Take linear classifiers $f(x) = w \cdot x + b$. We keep the talk's $w$ for the weights, and write
+$n$ for its $m$. The talk first writes the regularised SVM with a slack $\xi_i$ for each point:
+
+$$
+\text{minimise } c\|w\| + \sum_i \xi_i \quad \text{with} \quad \xi_i \ge 1 - y_i f(x_i), \;\; \xi_i \ge 0 .
+$$
+
+The best slack is the larger of its two lower limits, which is the hinge loss of point $i$. So the
+problem is to minimise $H + c\|w\|$, where
 
 $$
 H(w, b) = \sum_{i=1}^n \max(0, 1 - y_i f(x_i)) .
 $$
 
-The regularised SVM minimises $H + c\|w\|$. The robust SVM has no penalty. It minimises
+The robust SVM has no penalty. Its adversary picks a *disturbance* $\delta_i$ for each training
+point, from a set $\mathcal N$, and we minimise the loss that results. (The supremum, sup, is the
+least upper bound. You may read it as a maximum.)
 
 ```{math}
 :label: equation-robust-loss
@@ -105,27 +133,53 @@ H_{\mathcal N}(w, b) = \sup_{(\delta_1, \dots, \delta_n) \in \mathcal N} \;
 \sum_{i=1}^n \max(0, 1 - y_i f(x_i - \delta_i)) .
 ```
 
+The smallest example already shows why the two might agree. Take one point $x$ on a line, with the
+label $+1$ and the score $wx$ for some $w > 0$. Let the adversary move the point by at most $c$. It
+will move it to $x - c$. If the point had a positive hinge loss to begin with, then
+
+$$
+\underbrace{1 - w \, (x - c)}_{\text{robust loss}} = \underbrace{1 - wx}_{\text{hinge loss}} + \underbrace{c \, w}_{\text{penalty}} .
+$$
+
+A steep score is one that a small move can change a lot, so fearing small moves is the same as
+disliking steep scores. It remains to do this for many points and many dimensions.
+
 ## What the adversary may do
+
+We first say how one point may move, and then how the points share that allowance.
 
 ```{prf:definition} Atomic uncertainty set
 :label: definition-atomic
 
 A set $\mathcal N_0$ of disturbances of one point is *atomic* if it contains 0 and, for every $w$,
-its *support function* $s(w) = \sup_{\delta \in \mathcal N_0} w \cdot \delta$ is finite and equals $s(-w)$.
+its *support function* $s(w) = \sup_{\delta \in \mathcal N_0} w \cdot \delta$ is finite and equals
+$s(-w)$.
 ```
 
 ```{prf:definition} Sublinear aggregated set
 :label: definition-aggregated
 
-A set $\mathcal N$ of disturbances of all the points is a *sublinear aggregate* of $\mathcal N_0$ if it
-lies between two others. It contains the *inner* set, in which any one point moves within
+A set $\mathcal N$ of disturbances of all the points is a *sublinear aggregate* of $\mathcal N_0$ if
+it lies between two others. It contains the *inner* set, in which any one point moves within
 $\mathcal N_0$ and the rest stay still. It lies in the *outer* set, in which point $i$ moves within
 $a_i \mathcal N_0$, for shares $a_i \ge 0$ that sum to 1.
 ```
 
-In short, the points share one budget. The talk gives three examples for the ball of radius $c$:
-the outer set $\sum_i \|\delta_i\| \le c$, the inner set, and one between them, which we read as
-$\sum_i \sqrt{c\|\delta_i\|} \le c$.
+In short, the points share one budget. The talk gives three examples, in which the atomic set is the
+ball of radius $c$.
+
+```{prf:example} The talk's three sets
+:label: example-three-sets
+
+1. The lengths of all the moves add up to at most $c$: $\sum_i \|\delta_i\| \le c$. This is the
+   outer set.
+2. One point moves by at most $c$, and the others stay still. This is the inner set.
+3. Moving many points costs extra: $\sum_i \sqrt{c\|\delta_i\|} \le c$. This lies between the two.
+```
+
+The third is our reading. Our copy prints it with constants $c_i$ that appear nowhere else, which is
+probably a slip of the copy. We can draw all three sets for two points on a line, since a
+disturbance is then just a pair of numbers.
 """
 
 # %% tags=["remove-output"]
@@ -141,7 +195,15 @@ for name, kind in {
     "the box": "box",
 }.items():
     pictures[name] = op.in_aggregated_set(np.abs(moves), 1, kind)
-show.figure("figure-sets", plots.set_pictures(pictures), pictures)
+
+turn = np.linspace(0, 2 * np.pi, 201)
+round_one = np.column_stack([np.cos(turn), np.sin(turn)]).round(12)
+powers = {"one point moves": 2, "square roots": 4, "a shared budget": 2, "the box": 0}
+outlines = {
+    name: np.sign(round_one) * abs(round_one) ** k for name, k in powers.items()
+}
+outlines["one point moves"] *= abs(round_one) == 1  # only the four tips are left
+show.figure("figure-sets", plots.set_pictures(pictures, outlines), pictures)
 
 # %% [markdown]
 r"""
@@ -154,12 +216,12 @@ Disturbances of two points on a line, with $c = 1$, over grey contours of the lo
 budget, and is not one.
 ```
 
-The loss is convex, so it peaks at a tip. The first three sets have the same four tips, and so
-the same worst case. That is the whole idea of the proof.
-
-Our copy prints the third example with constants $c_i$ that it never defines. If they are equal,
-it is the first example again. If not, what it adds to the loss depends on $b$, so that no penalty
-on $w$ can match it.
+The loss is *convex* in the disturbance, which means that its value at an average of several
+disturbances is at most the average of its values there. (Each hinge is the larger of two linear
+functions, and so is convex.) Every point of the diamond is an average of its four tips, so none is
+worse than the worst tip. The first three sets have the same four tips, and so the same worst case.
+That is the whole idea of the proof. The box has corners where both points move fully, and it does
+more harm.
 """
 
 # %% tags=["remove-input"]
@@ -182,11 +244,23 @@ $$
 ```
 
 ```{prf:proof}
-A disturbance in the outer set is an average, with weights $a_i$, of disturbances in the inner set.
-The loss is convex, so it is no larger there than at the worst of those. Hence the inner set, the
-outer set and all between have one supremum. Moving point $i$ lowers its margin by up to $s(w)$,
-whatever its label, since $s(w) = s(-w)$. Its hinge grows by that much, less whatever the margin had
-in excess of 1. The best point to move is the one of least margin.
+First we show that the adversary may as well move a single point. A disturbance
+$(a_1\delta_1, \dots, a_n\delta_n)$ of the outer set is the average, with the weights $a_i$, of $n$
+disturbances of the inner set, each of which moves just one point $i$ by $\delta_i$. The loss is
+convex, so it is no larger at the average than at the worst of those. Hence the inner set, the outer
+set and all between have one supremum.
+
+Now let it move point $i$, whose margin is $\mu_i$. The margin becomes
+$\mu_i - y_i \, w \cdot \delta$. It can fall by as much as $s(y_i w)$, which is $s(w)$ for either
+label. The hinge loss of that point then rises by
+
+$$
+\max(0, 1 - \mu_i + s(w)) - \max(0, 1 - \mu_i) .
+$$
+
+If $\mu_i \le 1$, this is $s(w)$. Otherwise the first $\mu_i - 1$ of the fall is wasted on getting
+down to 1, and only the rest counts, if there is any. So the best point to move is the one of least
+margin, and the rise is as stated.
 ```
 
 ```{prf:proposition} Regularisation is robustness
@@ -207,19 +281,39 @@ On such data, the budget $\sum_i \|\delta_i\|_* \le c$ gives the penalty $c\|w\|
 $\|\cdot\|_*$ is the dual norm.
 ```
 
-Indeed the support function of that ball is $c\|w\|$, by the definition of a dual norm. A disc gives the
-Euclidean norm, a diamond the largest weight, and a square the sum of absolute weights. The
-ellipse $\{Mu : \|u\| \le c\}$ gives $c\|M^\top w\|$. So a penalty is a belief about the shape of the
-noise, and $c$ has units: it is a distance, shared among all the points.
+Indeed the support function of that ball is $c\|w\|$, by the definition of a dual norm. A disc gives
+the Euclidean norm, a diamond the largest weight, and a square the sum of absolute weights. The
+ellipse $\{Mu : \|u\| \le c\}$ gives $c\|M^\top w\|$. So a penalty is a belief about the shape of
+the noise, and $c$ has units: it is a distance, shared among all the points.
 
-The talk adds "and vice versa". Every norm or seminorm is indeed the support function of some atomic set. The
+The talk adds "and vice versa". Every norm is indeed the support function of some atomic set. The
 squared norm is not, because a bounded set can only make the loss grow linearly with $w$.
+
+Let us play the adversary by brute force, on eight points that no line separates. We fix some
+classifier, move each point in turn by the length 1 in each of 360 directions, and keep the worst
+result.
 """
 
 # %%
 X = np.array([[2, 1], [1, 2], [3, 3], [-1, 0], [-1, -2], [-2, 0], [0, -1], [1, 1.0]])
 y = np.repeat([1.0, -1.0], 4)
+w, b = np.array([0.6, 0.8]), -0.5
 
+angles = np.radians(np.arange(360))
+steps = np.column_stack([np.cos(angles), np.sin(angles)])
+moves = np.kron(np.eye(8), steps).reshape(-1, 8, 2)  # each moves one point by one step
+
+losses = np.maximum(0, 1 - y * ((X - moves) @ w + b)).sum(axis=1)
+hinge = np.maximum(0, 1 - y * (X @ w + b)).sum()
+print("worst loss found:       ", fixed(losses.max(), 4))
+print("hinge loss plus penalty:", fixed(hinge + np.linalg.norm(w), 4))
+
+# %% [markdown]
+r"""
+The two agree for every classifier, so they have the same minimum. The library solves both problems.
+"""
+
+# %%
 fit = op.robust_svm(X, y, op.Ball(1.0))
 worst = op.worst_case(X, y, op.Ball(1.0), fit.weights, fit.intercept)
 
@@ -229,12 +323,51 @@ print("points that it moves:", worst.disturbance.any(axis=1).sum())
 
 # %% [markdown]
 r"""
-### Checking without assuming
+### The min-max problem as a linear program
 
-That cell proves nothing, because `robust_svm` and `worst_case` are built on the lemma. A real
-check must solve {eq}`equation-robust-loss` with no norm of $w$ in sight. If $\mathcal N$ is a
-polytope, we can list its vertices and solve one linear program with a constraint for each. A disc
-lies between two polygons, which bracket its value.
+The library's `robust_svm` is built on the lemma, so it is no independent witness. Let us solve
+{eq}`equation-robust-loss` directly, with no norm of $w$ in sight. If the atomic set is a polygon,
+then by convexity the adversary needs only its corners. That leaves a finite list of disturbances
+$\delta^{(1)}, \dots, \delta^{(k)}$, each of which moves one point to one corner.
+
+Introduce a number $t$ that must be at least the loss under each of them, and a slack $\xi_{ji}$ for
+point $i$ under disturbance $j$. The problem becomes
+
+$$
+\begin{aligned}
+\text{minimise } t \quad \text{with} \quad & \xi_{ji} \ge 1 - y_i \big(w \cdot (x_i - \delta^{(j)}_i) + b\big), \\
+& \xi_{ji} \ge 0, \qquad \textstyle\sum_i \xi_{ji} \le t .
+\end{aligned}
+$$
+
+Everything is linear in the unknowns $w$, $b$, $t$ and $\xi$. Such a problem is a *linear program*,
+and SciPy solves it. We try the diamond of size 1, whose penalty should be the largest absolute
+weight.
+"""
+
+# %%
+diamond = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+moves = np.kron(np.eye(8), diamond).reshape(-1, 8, 2)
+k, slacks = len(moves), 8 * len(moves)
+
+# The unknowns are w0, w1, b, t and then the slacks. Each row says: row @ unknowns <= limit.
+signed = (y[:, None] * np.dstack([X - moves, np.ones((k, 8))])).reshape(slacks, 3)
+hinges = np.c_[-signed, np.zeros(slacks), -np.eye(slacks)]
+totals = np.c_[np.zeros((k, 3)), -np.ones(k), np.kron(np.eye(k), np.ones(8))]
+limits = np.r_[-np.ones(slacks), np.zeros(k)]
+ranges = [(None, None)] * 4 + [(0, None)] * slacks
+
+found = linprog(np.eye(4 + slacks)[3], np.r_[hinges, totals], limits, bounds=ranges)
+print("min-max value:    ", fixed(found.fun, 4))
+print(
+    "regularised value:", fixed(op.regularized_svm(X, y, 1, norm=np.inf).objective, 4)
+)
+
+# %% [markdown]
+r"""
+`op.minimax_value` builds the same program for any list of disturbances. We now run it for four
+shapes and several budgets. A disc or an ellipse has no corners, but it lies between two polygons,
+whose values bracket its own.
 """
 
 
@@ -248,9 +381,7 @@ def minimax(X, y, corners, curved):
     # At a vertex of the whole set, one point moves to one corner and the rest stay still.
     vertices = np.kron(np.eye(len(y)), corners).reshape(-1, *X.shape)
     lower = upper = op.minimax_value(X, y, vertices)
-    if (
-        curved
-    ):  # this polygon lies inside the shape, and a slightly larger one around it
+    if curved:  # a slightly larger polygon lies around the shape
         upper = op.minimax_value(X, y, vertices / np.cos(np.pi / len(corners)))
     return {"lower": lower, "upper": upper}
 
@@ -268,9 +399,7 @@ for c in np.union1d(P.budgets, np.linspace(0, max(P.budgets), 9)):
         "diamond": op.regularized_svm(X, y, c, norm=np.inf),
         "disc": op.regularized_svm(X, y, c),
         "square": op.regularized_svm(X, y, c, norm=1),
-        "ellipse": op.regularized_svm(
-            X @ np.linalg.inv(M).T, y, c
-        ),  # the norm of M.T w
+        "ellipse": op.regularized_svm(X @ np.linalg.inv(M).T, y, c),  # with v = M.T w
     }
     for shape, fit in penalised.items():
         rows.append({"shape": shape, "c": c, "penalised": fit.objective})
@@ -289,11 +418,11 @@ The two problems on the same eight points. The disc and the ellipse use polygons
 {glue:text}`sides` sides, whose brackets are smaller than the dots.
 ```
 
-Listing vertices still uses the shape of the set. A third route does not: for each subset of the
-hinges, a general solver finds the disturbance that hurts that subset most; the classifier then
-answers all disturbances found so far, and the two alternate until their values meet. These
-*cutting planes* give the first four rows of {numref}`table-controls`, of which the third and fourth
-belong to the next section. The rows marked "differ" show that the checks can fail.
+Every dot lies on its line, although the dots and the lines come from different problems. A larger
+shape gives a larger value, until the best answer is to give up and take $w = 0$.
+
+Each hypothesis of the proposition is needed. {numref}`table-controls` breaks them one at a time, in
+the rows marked "differ". Its rows about the RBF kernel look ahead to the next sections.
 """
 
 # %% tags=["remove-output"]
@@ -349,7 +478,10 @@ about the training loss, and is no promise that predictions cannot be flipped.
 ## Separable data
 
 With more features than points, or with an RBF kernel, the data are nearly always separable. Let
-$\gamma$ be their margin, and $w_H$ the hard-margin SVM, both in the penalty's norm.
+$\gamma$ be their normalised margin, the distance from the hard-margin SVM's boundary to the nearest
+point, measured in the adversary's norm. The proposition no longer applies, and it is easy to see
+why. If $c < \gamma$, the adversary cannot push any point across that boundary. We can then multiply
+the score by a large number, until even the moved points have margins above 1.
 
 ```{prf:proposition} The separable case
 :label: proposition-separable
@@ -360,11 +492,11 @@ solves both.
 ```
 
 ```{prf:proof}
-By the lemma, the robust loss is 0 exactly when $\mu \ge 1 + c\|w\|$. As $\mu \le \gamma\|w\|$, that needs
-$\|w\| \ge 1/(\gamma - c)$, which the scaled hard-margin SVM attains if $c < \gamma$. Now let
+By the lemma, the robust loss is 0 exactly when $\mu \ge 1 + c\|w\|$. As $\mu \le \gamma\|w\|$, that
+needs $\|w\| \ge 1/(\gamma - c)$, which the scaled hard-margin SVM attains if $c < \gamma$. Now let
 $c \ge \gamma$. The two losses agree when $\mu \le 1$. When $\mu > 1$, the robust loss is at least
-$c\|w\| - \mu + 1 \ge \mu(c/\gamma - 1) + 1 \ge c/\gamma$. That is the loss of the hard-margin SVM in both
-problems, so such classifiers gain nothing in either.
+$c\|w\| - \mu + 1 \ge \mu(c/\gamma - 1) + 1 \ge c/\gamma$. That is the loss of the hard-margin SVM
+in both problems, so such classifiers gain nothing in either.
 ```
 """
 
@@ -398,9 +530,10 @@ r"""
 The two values on six separable points.
 ```
 
-An adversary who cannot push any point to the boundary can be made harmless by scaling the score
-up. At $c = \gamma$ that stops working, and the value jumps from 0 to 1. Up to $c_{\mathrm{hard}}$ the
-regularised solution is still the hard-margin SVM. From $c_{\mathrm{max}}$ on it is $w = 0$.
+An adversary who cannot push any point to the boundary can be made harmless by scaling the score up.
+At $c = \gamma$ that stops working, and the value jumps from 0 to 1. The cell above printed two
+further budgets. Up to $c_{\mathrm{hard}}$ the regularised solution is still the hard-margin SVM.
+From $c_{\mathrm{max}}$ on it is $w = 0$, since no slope is worth its price.
 """
 
 # %% tags=["remove-input"]
@@ -450,9 +583,9 @@ Nothing above needed the features to be explicit. With a kernel $k(x, x') = \phi
 the regularised SVM is robust to disturbances of the feature vectors $\phi(x_i)$, under the same
 proviso about separable data.
 
-Most software minimises $\frac12\|w\|^2 + C H$ instead. Comparing the two optimality conditions shows
-that its solution solves our problem at $c = \|w\|/C$. So scikit-learn can
-serve as an outside check.
+Most software minimises $\frac12\|w\|^2 + C H$ instead. At its optimum, the gradient of $H$ is
+$-w / C$. At ours it is $-c \, w / \|w\|$. These are the same condition if $c = \|w\|/C$, so its
+solution solves our problem at that budget. So scikit-learn can serve as an outside check.
 """
 
 
@@ -493,6 +626,9 @@ The value of $H + c\|w\|$ on the two discs, for scikit-learn's SVC and for `regu
 
 The RBF boundary from both programs, at $C = 10$.
 ```
+
+The table's last two columns agree, and the thin line runs along the middle of the thick one. The
+everyday SVM is the robust one.
 """
 
 # %% tags=["remove-input"]
@@ -506,8 +642,8 @@ We care about disturbed inputs, though, and not disturbed features. A smooth ker
 :label: lemma-1
 
 Let $f$ be continuous and non-decreasing, with $f(0) = 0$. Suppose that
-$k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$ for all inputs within $\rho$ of each other. Then
-such inputs have $\|\phi(x) - \phi(x')\| \le \sqrt{f(\|x - x'\|^2)}$.
+$k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$ for all inputs within $\rho$ of each other.
+Then such inputs have $\|\phi(x) - \phi(x')\| \le \sqrt{f(\|x - x'\|^2)}$.
 ```
 
 ```{prf:proof}
@@ -568,12 +704,13 @@ vectors.
 :name: figure-ball-image
 :alt: Concentric circles of inputs become tilted, distorted ovals of features, inside a shaded ball.
 
-A disc of inputs, and its image under $\phi(x) = (x_0^2, \sqrt2 x_0 x_1, x_1^2)$, inside the ball that
-{prf:ref}`lemma-1` gives.
+Circles of inputs, and their images under $\phi(x) = (x_0^2, \sqrt2 x_0 x_1, x_1^2)$, inside the
+ball that {prf:ref}`lemma-1` gives.
 ```
 
-Whoever is safe against the whole ball is safe against the disc. The converse is far from true:
-the image is a thin curved sheet, and most of the ball is no image of anything.
+In the first figure no pair lies above its line. In the second, the whole image lies inside the
+ball. Whoever is safe against the whole ball is safe against the disc. The converse is far from
+true: the image is a thin curved sheet, and most of the ball is no image of anything.
 {doc}`Chapter 7 <bridges>` shows how much that can cost.
 """
 
@@ -582,6 +719,18 @@ show.claims(claims.lemma_1(pairs, disc))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- An adversary with one budget for all the points does best to spend it on a single point, because
+  the hinge loss is convex.
+- That raises the loss by the support function of the allowed moves. For a ball, it is the budget
+  times the dual norm of the weights.
+- So on data that are not separable, the regularised SVM is a robust classifier. The penalty's
+  constant is a distance, and its norm is a belief about the shape of the noise.
+- On separable data the same is true once the budget reaches the margin.
+- With a kernel the robustness is to moves of the features, which covers small moves of the inputs
+  if the kernel is smooth.
+
 ## Exercises
 
 ```{exercise} Two points
@@ -594,16 +743,18 @@ Take $x = \pm 1$ with labels $\pm 1$. Find both optimal values for every $c$.
 :class: dropdown
 ```
 
-By symmetry take $b = 0$. The regularised loss $2\max(0, 1 - w) + cw$ is least at $w = 1$ or $w = 0$,
-so its value is $\min(c, 2)$. The margin is 1, so the robust value is 0 for $c < 1$, and the same
-from there on.
+By symmetry take $b = 0$. The regularised loss $2\max(0, 1 - w) + cw$ is least at $w = 1$ or
+$w = 0$, so its value is $\min(c, 2)$. The margin is 1, so the robust value is 0 for $c < 1$, and
+the same from there on.
 """
 
 # %%
 for c in (0.5, 0.99, 1.0, 1.5, 3.0):
     pair = [[1], [-1]], [1, -1]
-    assert np.isclose(op.regularized_svm(*pair, c).objective, min(c, 2))
-    assert np.isclose(op.robust_svm(*pair, op.Ball(c)).objective, min(c, 2) * (c >= 1))
+    regularised = op.regularized_svm(*pair, c).objective
+    robust = op.robust_svm(*pair, op.Ball(c)).objective
+    assert np.allclose([regularised, robust], [min(c, 2), min(c, 2) * (c >= 1)])
+    print(f"c = {c:<4}  regularised {fixed(regularised)}  robust {fixed(robust)}")
 
 # %% [markdown]
 r"""
@@ -626,8 +777,6 @@ search for the budget at which the rescaled solution is optimal.
 """
 
 # %%
-from scipy.optimize import minimize_scalar
-
 box = op.robust_svm(X, y, op.Box(op.Ball(0.5)))
 shrink = 1 + 0.5 * box.norm
 hinge = np.maximum(0, 1 - y * box.scores(X) / shrink).sum()
@@ -636,6 +785,7 @@ best = minimize_scalar(
     bounds=(0, 10),
 )
 assert best.fun < 1e-5
+print("above the ordinary optimum at the best budget by", fixed(best.fun, 4))
 
 # %% [markdown]
 r"""
@@ -664,6 +814,9 @@ for share in (0.9, 1.1):
     ball = op.Ball(share * margin)
     free = [op.robust_svm(X, y, each).objective == 0 for each in (ball, op.Box(ball))]
     assert free == [share < 1] * 2
+    print(
+        f"c = {share} x margin: shared budget is free: {free[0]}; box is free: {free[1]}"
+    )
 
 # %% [markdown]
 r"""

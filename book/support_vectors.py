@@ -10,6 +10,10 @@ exactly on the margin. The SVM then *is* least squares on the labels, and it no 
 which of the two losses you train with. This chapter follows Chapter 2 of the thesis
 {cite:p}`narang2020`. We watch the effect in three families of features, give an exact test for
 it, and then work out a small model in which everything has a closed form.
+
+**What you need.** {ref}`The SVM and its KKT conditions <svm-and-kkt>`,
+{ref}`ridge regression <ridge-regression>` and {ref}`the three losses <losses>` from the background
+chapter, and the families of features of {doc}`Chapter 1 <regimes>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -31,6 +35,7 @@ import overparam as op
 import pandas as pd
 from overparam.chapters import support_vectors as plots
 from overparam.chapters.support_vectors import Parameters
+from overparam.claims import ridge_model as ridge_claims
 from overparam.claims import support_vectors as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
@@ -57,8 +62,18 @@ $$
 
 The number $y_i \, \phi_i \cdot \alpha$ is the *margin* of point $i$, and a *support vector* is a
 point whose margin under the SVM is exactly 1. Call their set $M$. In the plane, two points are
-typically enough to pin the boundary down. Let us keep the labels, which depend on the first
-feature alone, and add features that are pure noise.
+typically enough to pin the boundary down. Classical theory takes comfort in that. Deleting any
+other point would change nothing, so those points would have been classified correctly even if we
+had not seen them.
+
+Now look at the other extreme. Suppose that the rows are orthogonal to each other, all with the
+squared length $d$. What the weights do for one point then does nothing for any other. So each point
+needs a piece $y_i \phi_i / d$ of its own to reach the margin 1, and a larger piece would only make
+the weights longer. Every margin is exactly 1. The background chapter showed that long random
+vectors are *nearly* orthogonal, so we may expect the same of them.
+
+Let us try. We keep the labels, which depend on the first feature alone, and add features that are
+pure noise.
 """
 
 # %%
@@ -149,9 +164,32 @@ Support vectors among {glue:text}`n` uniform points with Fourier features. Means
 {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-The fraction climbs as before, but the chance of all is slower to finish. Two inputs that happen to
-fall within about $1/d$ of each other have nearly the same features, so one can shelter behind the
-other until $d$ is large enough to tell them apart.
+The fraction climbs as before, but the chance of all is slower to finish. Random inputs come in
+clumps, and inputs that lie within a few times $1/d$ of each other have features that are far from
+orthogonal. A close pair alone does no harm: by symmetry, two points of one label and equal length
+are always both support vectors. But each of them then does nearly all the other's work, and a
+little help from a third point can push one past the margin.
+
+If clumps are to blame, the same number of points should do better when they are kept apart. So let
+us place one point at random in the middle half of each of $n$ equal cells.
+"""
+
+
+# %%
+def clumped_or_not(rng):
+    apart = op.midpoints(P.n) + rng.uniform(-0.5, 0.5, P.n) / P.n
+    for name, x in (("uniform", rng.uniform(-1, 1, P.n)), ("kept apart", apart)):
+        fit = op.hard_margin_svm(op.fourier_features(x, 8 * P.n + 1), op.sign(x))
+        yield {"inputs": name, "all_support": fit.support.all()}
+
+
+clumps = op.sweep(clumped_or_not, trials=P.trials, seed=(P.seed, "clumps"))
+for name, chance in clumps.groupby("inputs")["all_support"].mean().items():
+    print(f"{name:<11} all are support vectors in {percent(chance)} of the draws")
+
+# %% [markdown]
+r"""
+With the clumps gone, the exceptions go too.
 """
 
 # %% tags=["remove-input"]
@@ -161,9 +199,13 @@ show.claims(*claims.gaussian_support(gaussian), claims.fourier_support(fourier))
 r"""
 ## When the SVM is least squares
 
-If all the SVM's constraints hold with equality, then its solution is feasible for the
-interpolator's smaller feasible set, and so solves that problem too. We can tell whether this
-happens without solving the SVM at all. Write $K = \Phi\Phi^\top$ for the Gram matrix.
+Suppose that every point is a support vector. Then the SVM's weights give every margin the value 1,
+so they interpolate the labels. Every interpolator meets the SVM's constraints, so none is shorter.
+Hence the SVM *is* the minimum-norm interpolator.
+
+We can tell whether this happens without solving the SVM at all. The background chapter did so for
+two points: it computed the interpolator, and looked at the signs of its would-be multipliers. Write
+$K = \Phi\Phi^\top$ for the Gram matrix. The third form below uses the *leave-one-out margin* $h_i$.
 
 ```{prf:proposition} An exact test
 :label: proposition-exact-test
@@ -177,14 +219,28 @@ $n - 1$ points. The following are equivalent.
 ```
 
 ```{prf:proof}
-A feasible $\alpha$ solves the SVM exactly when $\alpha = \sum_i \beta_i y_i \phi_i$ for
-*multipliers* $\beta_i \ge 0$ that vanish wherever the margin exceeds 1. The interpolator is
-$\Phi^\top c$ with $c = K^{-1} y$, and all its margins are 1. The rows are independent, so its only
-possible multipliers are $\beta_i = y_i c_i$. Hence (1) and (2) are equivalent.
+We check the KKT conditions of {prf:ref}`proposition-kkt` for the interpolator $\Phi^\top c$, where
+$c = K^{-1} y$. All its margins are 1, so the first and the third condition hold. The second asks
+for multipliers with $\sum_i \beta_i y_i \phi_i = \sum_i c_i \phi_i$. The rows are independent, so
+the only candidates are $\beta_i = y_i c_i$. They qualify exactly when none is negative. Hence (1)
+and (2) are equivalent.
 
-Now put $c' = c - t K^{-1} e_i$ with $t = c_i / (K^{-1})_{ii}$. Entry $i$ of $c'$ is zero and
-$K c' = y - t e_i$, so $\Phi^\top c'$ is the interpolator of the other points, and it predicts
-$y_i - t$ at point $i$. Therefore $y_i c_i = (K^{-1})_{ii} (1 - h_i)$, and $(K^{-1})_{ii} > 0$.
+For (3) we must remove point $i$ from the fit. Put
+
+$$
+c' = c - t K^{-1} e_i, \qquad t = c_i / (K^{-1})_{ii} .
+$$
+
+We chose $t$ so that entry $i$ of $c'$ is zero, which makes $\Phi^\top c'$ a combination of the
+other rows. Its scores are $K c' = y - t e_i$. So it fits all the other labels, and is therefore
+their interpolator. At point $i$ it predicts $y_i - t$, so that $h_i = 1 - y_i t$. Substituting for
+$t$ gives
+
+$$
+y_i c_i = (K^{-1})_{ii} \, (1 - h_i) .
+$$
+
+The diagonal of $K^{-1}$ is positive, so $y_i c_i$ has the sign of $1 - h_i$.
 ```
 
 Form (3) says what is going on. The equality fails only if, for some point, the others
@@ -194,14 +250,20 @@ the old ones, so they predict almost nothing about it. The thesis does not have 
 """
 
 # %%
-left_out = op.leave_one_out_margins(X @ X.T, y)
-svm, interpolator = op.hard_margin_svm(X, y), op.min_norm_interpolator(X, y)
-
+inverse = np.linalg.inv(X @ X.T)
+multipliers = y * (inverse @ y)
+left_out = 1 - multipliers / inverse.diagonal()
+print("every multiplier is positive:", (multipliers > 0).all())
 print("largest leave-one-out margin:", fixed(left_out.max()))
+
+svm, interpolator = op.hard_margin_svm(X, y), op.min_norm_interpolator(X, y)
 print("SVM equals interpolator:     ", np.allclose(svm.weights, interpolator.weights))
 
 # %% [markdown]
 r"""
+So the chance in {numref}`figure-2.1` takes one line of NumPy for each draw, and no SVM. The
+fraction does need the SVM, and {ref}`exercise-dual-ascent` writes a solver for it in five lines.
+
 Let us put the three forms of the test side by side on many problems, near the sizes at which the
 answer changes. We also refit without the first point, to see that $h_1$ is what it claims to be.
 """
@@ -257,16 +319,51 @@ show.claims(*claims.exact_test(tests))
 r"""
 ## Why it matters: the loss stops mattering
 
-Few people solve either problem directly. They run gradient descent on a loss, and descent has
-preferences of its own. On the squared loss, started at zero, it converges to the interpolator
-{cite:p}`engl1996`. On the logistic loss with separable data the weights grow for ever, but their
-direction converges to the SVM's {cite:p}`soudry2018,ji2019`. Those are the vertical arrows of
+Few people solve either problem directly. They choose a loss, start with the weights at zero, and
+take many small steps against the gradient of the summed loss. That is *gradient descent*. For a
+loss $\ell$ of the margin, and a step size $\eta$, one step is
+
+$$
+\alpha \;\leftarrow\; \alpha - \eta \sum_i \ell'(y_i \, \phi_i \cdot \alpha) \, y_i \phi_i .
+$$
+
+Many weight vectors drive the loss to zero, and descent has preferences of its own among them. Each
+step adds a combination of the rows, so the weights always are such a combination. Only one such
+combination interpolates, and it is the shortest interpolator. So descent on the squared loss ends
+there {cite:p}`engl1996`.
+
+The logistic loss is never quite zero, so on separable data the weights grow for ever. Its slope at
+the margin $u$ is about $-e^{-u}$. As all margins grow, the points of least margin therefore come to
+do nearly all the pulling, as the support vectors do in the KKT conditions. And indeed the direction
+of the weights converges to the SVM's {cite:p}`soudry2018,ji2019`.
+
+Here are both runs, on a problem in which the SVM and the interpolator differ.
+"""
+
+# %%
+features = op.random_stream(P.seed, "descent").standard_normal((P.n, 32 * P.n))
+X, y = features[:, : 2 * P.n], op.sign(features[:, 0])
+ends = op.min_norm_interpolator(X, y).weights, op.hard_margin_svm(X, y).weights
+slopes = {"squared": lambda u: u - 1, "logistic": lambda u: -4 / (1 + np.exp(u))}
+step_size = 1 / np.linalg.eigvalsh(X @ X.T).max()  # small enough never to overshoot
+
+for loss, slope in slopes.items():
+    alpha = np.zeros(X.shape[1])
+    for _ in range(10_000):
+        alpha -= step_size * (y * slope(y * (X @ alpha))) @ X
+    first, second = (fixed(op.angle_degrees(alpha, end), 1) for end in ends)
+    print(f"{loss:<9} {first:>5}° from the interpolator, {second:>5}° from the SVM")
+
+# %% [markdown]
+r"""
+(We multiplied the logistic slope by 4, since that loss curves at most a quarter as much as half the
+squared loss.) Each loss leads towards its own limit. Those are the vertical arrows of
 {numref}`figure-2.3`. The thesis supplies the horizontal one, which joins the two columns.
+`op.gradient_descent` runs the same loop, and reports the weights along the way.
 """
 
 # %% tags=["remove-output"]
-features = op.random_stream(P.seed, "descent").standard_normal((P.n, 32 * P.n))
-y, rows = op.sign(features[:, 0]), []
+rows = []
 steps = sorted({round(step) for step in np.geomspace(1, P.steps, 26)})
 
 for panel, d in (("b", 2 * P.n), ("c", 32 * P.n)):
@@ -307,14 +404,16 @@ In column (b) the losses part ways: the squared loss reaches the interpolator an
 {glue:text}`apart`° from the SVM. In column (c) every point is a support vector, the two rows
 coincide, and all three runs head for one classifier.
 
-Plain logistic descent is in no hurry. Its angle shrinks like $1 / \log t$, and after
-{glue:text}`steps` steps it is still {glue:text}`logistic`° in column (b). The *normalised* run
-follows the same gradient, rescaled so that its weights on the points sum to 1, and shows the
-limit far sooner. A finite run can illustrate a limit, but it cannot prove one.
+Plain logistic descent is in no hurry. After $t$ steps its weights have a length of only about
+$\log t$, and their angle to the SVM shrinks in the end like $1 / \log t$. After {glue:text}`steps`
+steps it is still {glue:text}`logistic`° in column (b). The *normalised* run follows the same
+gradient, rescaled so that its weights on the points sum to 1, and shows the limit far sooner. To
+judge plain descent, the box below follows it for $e^{10000}$ steps, by solving a differential
+equation.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.descent_paths(paths))
+show.claims(*claims.descent_paths(paths, features[:, : 2 * P.n], y))
 
 # %% [markdown]
 r"""
@@ -331,9 +430,11 @@ $\phi_i = (x_i, \lambda e_i)$ and the label $y_i = \operatorname{sgn} x_i$. Thus
 $\Phi = [\, x \mid \lambda I \,]$. The last $n$ features are called *spurious*.
 ```
 
-The thesis draws the inputs uniformly from $[-1, 1]$, but only the last section below needs that.
-The Gram matrix is $x x^\top + \lambda^2 I$, which is close to what one true feature and
-$\lambda^2$ noise features of unit variance would give. So $\lambda^2$ plays the part of $d$.
+Here $e_i$ has a 1 in place $i$ and zeros elsewhere. The two points of the background chapter were
+of this kind, with $x = (1, -3)$ and $\lambda = 1$. The thesis draws the inputs uniformly from
+$[-1, 1]$, but only the last section below needs that. The Gram matrix is $x x^\top + \lambda^2 I$,
+which is close to what one true feature and $\lambda^2$ noise features of unit variance would give.
+So $\lambda^2$ plays the part of $d$.
 
 The name comes from ridge regression. To interpolate, spurious weight $i$ must make up the
 residual: $\alpha_{i+1} = (y_i - \alpha_1 x_i) / \lambda$. Then
@@ -344,7 +445,7 @@ $$
 
 so the shortest interpolator does Tikhonov regularisation of the true feature with penalty
 $\lambda^2$ {cite:p}`muthukumar2020harmless`. For the SVM, the spurious features act in the same way
-as the slack variables of a soft margin, and $\lambda$ says how cheap slack is. Here is the
+as the {ref}`slack of a soft margin <losses>`, and $\lambda$ says how cheap slack is. Here is the
 thesis's small example.
 """
 
@@ -377,7 +478,7 @@ show.figure("figure-2.5", plots.ridge_lines(lines), lines)
 show.numbers(
     table_x=", ".join(f"{x:g}" for x in P.table_x),
     table_threshold=op.ridge_threshold(P.table_x),
-    table_printed=fixed(claims.printed_threshold(P.table_x), 4),
+    table_printed=fixed(ridge_claims.printed_threshold(P.table_x), 4),
 )
 
 # %% [markdown]
@@ -432,13 +533,14 @@ argument needs.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.printed_table(), *claims.ridge_path(path))
+show.claims(ridge_claims.printed_table(), *ridge_claims.path(path))
 
 # %% [markdown]
 r"""
 ## The threshold
 
-Write $a_i = |x_i|$ and $m = \max_i a_i$.
+How strong must the spurious features be before every point is a support vector? The answer is a
+formula. Write $a_i = |x_i|$ for the size of input $i$, and $m = \max_i a_i$ for the largest.
 
 ````{prf:theorem} All points are support vectors; corrected
 :label: theorem-2
@@ -510,6 +612,7 @@ show.slider(
     margins,
     over="factor",
     label="λ / threshold",
+    still=0.2,
 )
 
 # %% [markdown]
@@ -521,14 +624,14 @@ r"""
 Where each margin comes from, on the same points.
 ```
 
-A point under the level 1 is topped up to it, and no further. Below the threshold the tips of the
-V poke through. For a harder test we draw random inputs of random size, and ask the general solver, which
-knows nothing of the theorem, at 0.5, 0.999, 1, 1.001 and 2 times the threshold.
+A point under the level 1 is topped up to it, and no further. Below the threshold the tips of the V
+poke through, and those points are no support vectors. Move the slider to the right: the V flattens,
+and from the threshold on every point needs topping up.
 """
 
 # %% tags=["remove-input"]
-problems = claims.random_ridge_problems(P)
-show.claims(*claims.theorem(problems), claims.ridge_support(counts))
+problems = ridge_claims.random_problems(P)
+show.claims(*ridge_claims.theorem(problems), ridge_claims.support(counts))
 
 # %% [markdown]
 r"""
@@ -621,12 +724,28 @@ $\lambda^2 \ge \sum_{i :\, a_i \le a_k} a_i (a_k - a_i)$. This gives $M$; then
 {prf:ref}`lemma-2.2` gives the true weight, and {prf:ref}`lemma-2.1` the others.
 ```
 
-It draws the black line of {numref}`figure-2.4`. Each step is checked below against the solver's
-answers to the same random problems.
+It draws the black line of {numref}`figure-2.4`. Here is the whole solution in NumPy, beside the
+general solver's.
+"""
+
+# %%
+x, strength = np.array([-0.9, -0.2, 0.4, 0.6]), 0.5
+a = np.abs(x)
+on_margin = strength**2 >= np.maximum(0, a[:, None] - a) @ a
+slope = a[on_margin].sum() / (strength**2 + (a[on_margin] ** 2).sum())
+by_hand = np.append(slope, np.sign(x) * np.maximum(0, 1 - slope * a) / strength)
+
+solved = op.hard_margin_svm(op.ridge_features(x, strength), np.sign(x)).weights
+print("by hand:", *(fixed(weight, 4) for weight in by_hand))
+print("solver: ", *(fixed(weight, 4) for weight in solved))
+
+# %% [markdown]
+r"""
+The boxes repeat that comparison, step by step, on many random problems.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.lemmas(problems), claims.tikhonov(problems))
+show.claims(*ridge_claims.lemmas(problems))
 
 # %% [markdown]
 r"""
@@ -656,7 +775,7 @@ $x_2$, then both correlate with the label and not at all with each other.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.worked_example(), claims.useful_features(P))
+show.claims(ridge_claims.worked_example(), claims.useful_features(P))
 
 # %% [markdown]
 r"""
@@ -664,9 +783,9 @@ r"""
 
 For Gaussian features, all points become support vectors once $d$ is of order $n \log n$
 {cite:p}`muthukumar2020classification`. The thesis notes the parallel bound
-$\lambda_T = O(\sqrt{n \log n})$. The bound is true. Its reason, that $m$ grows like $\log n$,
-does not apply to the thesis's uniform inputs, for which $m$ cannot pass 1. Given $m$, the other $n - 1$ values $a_i$ are uniform on $[0, m]$, and each
-adds $m^2 / 6$ to {eq}`equation-2.1` on average. As $\mathbb E\, m^2 = n / (n + 2)$,
+$\lambda_T = O(\sqrt{n \log n})$. The bound is true, and we can sharpen it. For the thesis's uniform
+inputs, $m$ cannot pass 1. Given $m$, the other $n - 1$ values $a_i$ are uniform on $[0, m]$, and
+each adds $m^2 / 6$ to {eq}`equation-2.1` on average. As $\mathbb E\, m^2 = n / (n + 2)$,
 
 $$
 \mathbb E \, \lambda_T^2 = \frac{n (n - 1)}{6 (n + 2)}, \qquad \text{so} \quad \lambda_T \approx \sqrt{n / 6} .
@@ -723,10 +842,21 @@ times a slowly varying factor: that much of the parallel is exact.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.threshold_growth(growth))
+show.claims(*ridge_claims.growth(growth))
 
 # %% [markdown]
 r"""
+## What we learned
+
+- Many useless features make the training points nearly orthogonal, so that each must hold up its
+  own margin.
+- When every point is a support vector, the SVM is the minimum-norm interpolator of the labels.
+  Gradient descent then heads for one classifier, whether the loss is squared or logistic.
+- That happens exactly when no $y_i (K^{-1} y)_i$ is negative, which means that no point is already
+  predicted with a margin above 1 by the others.
+- For ridge features it happens from the strength $\lambda_T$ on, and $\lambda_T^2$ is roughly
+  proportional to $n$.
+
 ## Exercises
 
 ```{exercise} The regular grid
@@ -808,6 +938,44 @@ for size in (32, 64):
     )
     print(f"n = {size}, d = {6 * size}: {percent(chances[size])}")
 assert chances[64] < chances[32]
+
+# %% [markdown]
+r"""
+```{solution-end}
+```
+"""
+
+# %% [markdown]
+r"""
+```{exercise} An SVM solver in five lines
+:label: exercise-dual-ascent
+
+The SVM's {ref}`dual problem <svm-and-kkt>` maximises $\sum_i \beta_i - \frac12 \beta^\top G \beta$
+over $\beta \ge 0$, where $G_{ij} = y_i y_j K_{ij}$. Maximise it over one $\beta_i$ at a time, again
+and again, and count the support vectors of 32 Gaussian points with 64 features.
+```
+
+```{solution-start} exercise-dual-ascent
+:class: dropdown
+```
+
+The derivative in $\beta_i$ is $1 - (G\beta)_i$, which is 1 less the margin of point $i$. So the
+best step is that number over $G_{ii}$, cut off where $\beta_i$ would turn negative. This is enough
+to recompute every figure of the chapter.
+"""
+
+# %%
+X = np.random.default_rng(0).standard_normal((32, 64))
+y = np.sign(X[:, 0])
+
+G, beta = np.outer(y, y) * (X @ X.T), np.zeros(32)
+for _ in range(300):
+    for i in range(32):
+        beta[i] = max(0, beta[i] + (1 - G[i] @ beta) / G[i, i])
+count = np.isclose(G @ beta, 1).sum()
+
+assert count == op.hard_margin_svm(X, y).support.sum()
+print("support vectors:", count, "of 32")
 
 # %% [markdown]
 r"""

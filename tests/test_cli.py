@@ -72,7 +72,7 @@ def test_yaml_gives_lists_booleans_and_floats(toy, tmp_path, encoding):
     path = tmp_path / "p.yml"
     path.write_text("toy:\r\n  rates: [1e-3, 2]\r\n  crash: false\r\n", encoding=encoding)
     plan = cli.make_plan(toy, ["toy"], files=[path])["toy"]
-    assert plan == {"size": 3, "rates": [0.001, 2.0], "crash": False, "note": ""}
+    assert plan == {"size": 3, "rates": [0.001, 2.0], "crash": False, "note": "", "seconds": 0}
 
 
 def test_defaults_yield_to_quick_then_files_then_settings(toy, tmp_path):

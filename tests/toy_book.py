@@ -70,9 +70,11 @@ print(f"factor {FACTOR}\\n" * 30 * size)
 
 # %%
 from IPython.display import display
-from overparam.report.claims import Claim
+from overparam.report.claims import Claim, Control
+from overparam.report.outcomes import below
 from overparam.report.markup import claim_box
-claim = Claim("small", "Toy", "The size is under 5.", size < 5, {"size": size}).record()
+control = Control("Five more.", below("the size", size + 5, 5))
+claim = Claim("small", "Toy", "The size is under 5.", below("the size", size, 5), control).record()
 display({"text/markdown": claim_box(claim)}, raw=True, metadata={"overparam": {"claim": claim}})
 print("and longer\\n" * 100)
 """

@@ -16,6 +16,8 @@ document.addEventListener("DOMContentLoaded", () => {
       range.setAttribute("aria-valuetext", values[index]);
     };
     range.addEventListener("input", show);
+    addEventListener("pageshow", () => setTimeout(show)); // after Back has restored the thumb
+    picture.closest("a")?.replaceWith(picture); // the link would open the starting frame
     holder.append(label, range, reading);
     show();
   }

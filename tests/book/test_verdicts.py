@@ -19,6 +19,12 @@ def test_verdicts(chapter):
     assert all(claim["evidence"] for claim in claims)
 
 
+@pytest.mark.parametrize("chapter", SOURCES.chapters())
+def test_every_control_fails(chapter):
+    claims = claims_of(nbformat.read(SOURCES.path(chapter, ".ipynb"), as_version=4))
+    assert not [claim["id"] for claim in claims if claim["control"]["verdict"] != "fails"]
+
+
 def test_ids_are_unique_across_the_book():
     ids = [name for chapter in PINNED.values() for name in chapter]
     assert len(ids) == len(set(ids))

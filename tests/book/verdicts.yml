@@ -1,3 +1,7 @@
+background:
+  two-points-by-hand: holds
+  wishart-schur-complement: holds
+  wishart-eigenvalues: holds
 regimes:
   bilevel-weights: holds
   decaying-weights: holds
@@ -32,7 +36,7 @@ support_vectors:
   worked-example: holds
   useful-features-correlate: corrected
   threshold-bound: holds
-  threshold-order: corrected
+  threshold-order: holds
   threshold-growth: holds
 margins:
   table-3-1: corrected
@@ -52,7 +56,7 @@ margins:
   observation-2: holds
   observation-3: holds
   tangent-overshoots: holds
-  observation-4: corrected
+  observation-4: inconclusive
 adversarial:
   figure-4-1: holds
   only-near-perfect-is-robust: holds
@@ -62,14 +66,14 @@ adversarial:
   real-labels-too: holds
   figure-4-2-b: holds
   placement-matters: holds
-  conjecture: holds
-  contamination-alone: corrected
+  conjecture: corrected
+  contamination-alone: holds
   random-noise: holds
   grids-miss: holds
 robustness:
   overfitting-is-sensitive: holds
   sets-1-and-2: holds
-  set-3: corrected
+  set-3: holds
   proposition: holds
   corollary: holds
   controls-differ: holds

@@ -57,26 +57,32 @@ def three_risks(frame: pd.DataFrame, window: tuple[float, float]) -> Figure:
 
 
 def spikes(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(style.WIDTH, 5.6), layout="constrained")
-    grid = figure.subplots(2, 2, width_ratios=[3, 2], sharex="col", sharey="col")
+    figure = Figure(figsize=(style.WIDTH, 7.4), layout="constrained")
+    axes = figure.subplot_mosaic(
+        [["a whole", "b whole"], ["a spike", "b spike"], ["a foot", "b foot"]]
+    )
     titles = "(a) the interpolator", "(b) retrained with its troughs"
-    for (whole, zoom), title, (_, rows) in zip(grid, titles, frame.groupby("panel"), strict=True):
+    for title, (panel, rows) in zip(titles, frame.groupby("panel"), strict=True):
+        whole, spike, foot = (axes[f"{panel} {view}"] for view in ("whole", "spike", "foot"))
         curve, close, training, troughs = (
             rows[rows["part"] == part] for part in ("whole", "zoom", "training", "troughs")
         )
         whole.plot(curve["x"], curve["score"], color=_SCORE, linewidth=0.5, label="score $f(x)$")
-        _zoom(zoom, close)
-        for axes, size in ((whole, 3), (zoom, 6)):
+        for view in (spike, foot):
+            _zoom(view, close)
+        for view, part in ((whole, curve), (foot, close)):
+            view.plot(part["x"], part["arch"], color=style.GREEN, label="the true feature's part")
+        for view, size in ((whole, 3), (spike, 6), (foot, 6)):
             for points, marker, colour, label in (
                 (training, "D", style.BLUE, "training point"),
                 (troughs, "p", style.INK, "misclassified trough"),
             ):
-                axes.plot(points["x"], points["score"], marker, color=colour, ms=size, label=label)
-        whole.set(title=title, ylabel="score", xlim=(-1, 1))
-        zoom.set(title="one spike, magnified", ylim=(-0.3, 1.5))
-    for axes in grid[1]:
-        axes.set_xlabel("input $x$")
-    return with_legend(figure, columns=2)
+                view.plot(points["x"], points["score"], marker, color=colour, ms=size, label=label)
+            view.set_ylabel("score" if panel == "a" else "")
+        whole.set(title=title, xlim=(-1, 1), ylim=(-1.5, 1.5))
+        spike.set(title="one spike", ylim=(-0.3, 1.5))
+        foot.set(title="its foot", ylim=(-0.12, 0.3), xlabel="input $x$")
+    return with_legend(figure, columns=3)
 
 
 def troughs_against_decay(frame: pd.DataFrame) -> Figure:

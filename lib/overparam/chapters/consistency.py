@@ -89,6 +89,20 @@ def schedules(frame: pd.DataFrame) -> Figure:
     return with_legend(figure, columns=4)
 
 
+def lopsided(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for name, colour, label in (
+        ("small", style.ORANGE, "$c = 0.3$"),
+        ("shrinking", _SVM, "$c = n^{-1/4}$"),
+    ):
+        rows = frame[frame["schedule"] == name]
+        band(axes, rows, "n", "risk", color=colour, label=label, linestyle="")
+        axes.plot(rows.groupby("n")["theory"].first(), label=r"$\sqrt{c} / 6$", **style.THEORY)
+    axes.set(xlabel=_POINTS, ylabel="classification risk", ylim=(0, None))
+    log_scale(axes, base=2)
+    return with_legend(figure)
+
+
 def indicator_kernel(frame: pd.DataFrame) -> Figure:
     figure, axes = panels("indicator kernel", "RBF kernel", height=2.6, sharey=True)
     for panel, (_, rows) in zip(axes, frame.groupby("kernel", sort=False), strict=True):

@@ -94,19 +94,27 @@ def bound_terms(frame: pd.DataFrame) -> Figure:
             band(panel, rows, x, term, color=colour, label=term.replace("risk", "true risk"))
         panel.axhline(1, **style.GUIDE)
         log_scale(panel)
-    axes[0].set(xlabel="training points $n$", ylabel="term of the bound", ylim=(-0.05, 2.5))
+    many = frame[frame["panel"] == "a"]
+    band(axes[0], many, "n", "rescaled_total", color=style.RED, label="total, rescaled")
+    axes[0].set_yscale("symlog", linthresh=1, linscale=1.5)
+    axes[0].set_yticks([0, 0.5, 1, 3, 10], ["0", "0.5", "1", "3", "10"])
+    axes[0].set(xlabel="training points $n$", ylabel="term of the bound", ylim=(-0.05, None))
     axes[1].set(xlabel=r"width of the ramp $\gamma$", ylabel="")
-    return with_legend(figure, columns=5)
+    return with_legend(figure)
 
 
 def more_features(frame: pd.DataFrame) -> Figure:
-    figure, (left, right) = panels("margin", "bound and truth")
-    band(left, frame, "d", "margin", color=style.INK)
-    _bound_and_risk(right, frame, "d", _BINARY)
-    left.set(ylabel=r"normalised margin $1 / \|\hat\alpha\|$", ylim=(0, None))
-    for axes in (left, right):
-        _against_d(axes)
-    return with_legend(figure)
+    figure, axes = panels("margin", "bound", "risk", columns=3, height=2.5)
+    band(axes[0], frame, "d", "margin", color=style.INK)
+    band(axes[1], frame, "d", "bound", color=_BOUND)
+    band(axes[2], frame, "d", "classification_risk", color=_BINARY)
+    axes[0].set(ylabel=r"$1 / \|\hat\alpha\|$", ylim=(0, None))
+    axes[1].set(ylabel="complexity term", ylim=(0, None))
+    axes[1].axhline(1, **style.GUIDE)
+    axes[2].set(ylabel="classification risk", ylim=(0, 0.52))
+    for panel in axes:
+        _against_d(panel)
+    return figure
 
 
 def double_descent(frame: pd.DataFrame, n: int) -> Figure:
@@ -116,10 +124,12 @@ def double_descent(frame: pd.DataFrame, n: int) -> Figure:
         ("printed", style.PURPLE, "Definition 1.3.2 as printed"),
     ):
         band(axes, frame[frame["model"] == model], "d", "risk", color=colour, label=label)
+    printed, label = frame[frame["model"] == "printed"], "the same, with a ridge penalty"
+    band(axes, printed, "d", "ridge_risk", color=style.GREY, label=label)
     axes.axvline(n, label="$d = n$", **style.GUIDE)
     axes.set(ylabel="classification risk", ylim=(0, 0.55))
     _against_d(axes)
-    return with_legend(figure)
+    return with_legend(figure, columns=2)
 
 
 def tilted_boundary(frame: pd.DataFrame) -> Figure:

@@ -50,6 +50,20 @@ class Parameters(ChapterParameters):
         return floats_needed(self.ensembles[0], with_svm=True) + FLOATS_A_ROW * rows
 
 
+def first_look(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.1)
+    for side in (-1, 1):
+        axes.fill_between([0, side], 1.6 * side, color=style.GREY, alpha=0.13, linewidth=0)
+    axes.text(0.02, 1.55, "right sign", va="top")
+    axes.text(-0.02, -1.55, "right sign", ha="right", va="bottom")
+    axes.plot(frame["x"], frame["truth"], label="truth", **style.GUIDE)
+    axes.plot(frame["x"], frame["score"], color=style.LEARNER_COLOURS["real"], label="learned")
+    points = frame[frame["training"]]
+    axes.plot(points["x"], points["truth"], "o", color=style.INK, ms=6, label="training points")
+    axes.set(xlabel="input $x$", ylabel="value", xlim=(-1, 1), ylim=(-1.6, 1.6))
+    return with_legend(figure)
+
+
 def gram_matrices(frame: pd.DataFrame) -> Figure:
     families = frame.groupby("family", sort=False)
     figure, axes = panels(*frame["family"].unique(), height=2.3)

@@ -1,12 +1,11 @@
 """The talk's first half: regularisation is robustness."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
@@ -56,15 +55,12 @@ def polynomial_refits(frame: pd.DataFrame) -> Figure:
     return with_legend(figure)
 
 
-def set_pictures(frame: pd.DataFrame) -> Figure:
+def set_pictures(frame: pd.DataFrame, outlines: Mapping[str, Array]) -> Figure:
     names = ["one point moves", "square roots", "a shared budget", "the box"]
     figure, axes = panels(*names, height=2.7, sharex=True, sharey=True)
     losses = frame.pivot_table(index="second", columns="first", values="loss")
     for panel, name in zip(axes, names, strict=True):
-        inside = frame.pivot_table(index="second", columns="first", values=name)
-        panel.pcolormesh(
-            inside.columns, inside.index, inside, cmap="Blues", vmax=2, rasterized=True
-        )
+        panel.fill(*outlines[name].T, facecolor=style.SKY, edgecolor=_SVM, linewidth=1.5, alpha=0.7)
         levels = [0.26, 0.76, 1.26, 1.76]
         panel.contour(losses.columns, losses.index, losses, levels, colors=style.GREY, linewidths=1)
         worst = frame.loc[[frame["loss"].where(frame[name]).idxmax()]]
@@ -176,15 +172,22 @@ def feature_distances(frame: pd.DataFrame) -> Figure:
 
 
 def image_of_a_disc(frame: pd.DataFrame) -> Figure:
-    figure, (left, right) = panels("inputs", "features, seen along $x_1^2$")
-    rings = frame.groupby("ring")
+    figure = Figure(figsize=(style.WIDTH, 3.7), layout="constrained")
+    left = figure.add_subplot(1, 5, (1, 2), title="(a) inputs")
+    right: Any = figure.add_subplot(1, 5, (3, 5), title="(b) features", projection="3d")
+    rings, columns = frame.groupby("ring"), ["phi0", "phi1", "phi2"]
     for (_, rows), colour in zip(rings, style.shades(len(rings)), strict=True):
         left.plot(rows["x0"], rows["x1"], ".-", color=colour, markevery=[0])
-        right.plot(rows["phi0"], rows["phi1"], ".-", color=colour, markevery=[0])
-    first, second, limit = frame.iloc[0][["phi0", "phi1", "limit"]]
-    right.add_patch(
-        Circle((first, second), limit, color=style.RED, alpha=0.15, label="feature ball")
-    )
+        right.plot(*rows[columns].to_numpy().T, ".-", color=colour, markevery=[0])
+    up, around = np.meshgrid(np.linspace(0, np.pi, 13), np.linspace(0, 2 * np.pi, 25))
+    sphere = np.sin(up) * np.cos(around), np.sin(up) * np.sin(around), np.cos(up)
+    ball = frame[columns].to_numpy()[0, :, None, None] + frame["limit"][0] * np.array(sphere)
+    right.plot_wireframe(*ball, color=style.RED, alpha=0.25, linewidth=0.6, label="feature ball")
     left.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
-    right.set(aspect="equal", xlabel="$x_0^2$", ylabel=r"$\sqrt{2}\,x_0 x_1$")
+    right.set(xlabel="$x_0^2$", ylabel=r"$\sqrt{2}\,x_0 x_1$", zlabel="$x_1^2$")
+    right.set(xticks=[], yticks=[], zticks=[])
+    right.set_box_aspect((1, 1, 1))
+    right.view_init(elev=22, azim=-35)
+    for axis in (right.xaxis, right.yaxis, right.zaxis):
+        axis.labelpad = -10
     return with_legend(figure)

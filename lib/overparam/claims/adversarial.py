@@ -1,95 +1,122 @@
-"""The statements of Chapter 4, each with its test."""
+"""The statements of Chapter 4, each with its test and its control."""
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy import stats
+from numpy.typing import ArrayLike
 
 import overparam as op
 from overparam.chapters.adversarial import Parameters
-from overparam.report.claims import OURS, Amendment, Claim, Finding
-from overparam.report.findings import always, every, positive, within
+from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
+from overparam.report.outcomes import above, always, below, mean_above, mean_near
 
 WINDOW = (0.15, 0.25)  # the decays that the thesis names
-_LOW, _HIGH = 0.25, 0.9  # nearer to perfect than to guessing; nearly every input
+_HIGH = 0.9  # nearly every input
+_MODEL = "For the binary interpolator on Fourier features of variance $k^{-m}$,"
 
 
 def three_risks(frame: pd.DataFrame) -> list[Claim]:
-    window, imperfect = (
-        frame[frame["m"].between(*WINDOW)],
-        frame[frame["classification_risk"] > 0.02],
-    )
+    def gap(rows: pd.DataFrame) -> Outcome:
+        risk, adversarial = rows["classification_risk"], rows["adversarial_risk"]
+        return above("the least adversarial risk", adversarial.min(), _HIGH) & Outcome.of(
+            risk.max() < 0.25,
+            "the classification risk runs from {} down to {}; the test asks that it be nearer to 0 "
+            "than to guessing.",
+            {"largest classification risk": risk.max(), "least": round(risk.min(), 9)},
+        )
+
+    def exposed(risk: float) -> Outcome:
+        least = frame[frame["classification_risk"] >= risk]["adversarial_risk"].min()
+        return above(f"from the risk {risk} up, the least adversarial risk", least, _HIGH)
+
     return [
         Claim(
             "figure-4-1",
             "Thesis, Figure 4.1",
-            f"For $m$ from {WINDOW[0]} to {WINDOW[1]}, classification risk is low (we ask for less "
-            f"than {_LOW}) and adversarial risk is very high (more than {_HIGH}).",
-            always(_fragile(window)),
-            {
-                "largest classification risk": window["classification_risk"].max(),
-                "least adversarial risk": window["adversarial_risk"].min(),
-            },
+            f"{_MODEL} the decays from {WINDOW[0]} to {WINDOW[1]} give a low classification risk "
+            "and a very high adversarial risk.",
+            gap(frame[frame["m"].between(*WINDOW)]),
+            Control("The decays run from 0.05.", gap(frame[frame["m"].between(0.05, WINDOW[1])])),
+            method='The thesis gives no number for "low". The midpoint between a perfect '
+            "classifier and guessing is the weakest sense that the word can bear, and the window's "
+            "first decay meets it with little to spare. The evidence shows the whole range.",
         ),
         Claim(
             "only-near-perfect-is-robust",
             "Thesis, Section 4.2.2",
-            "Adversarial examples are everywhere unless the classification risk is very close to "
-            "0, which we read as 0.02.",
-            always(imperfect["adversarial_risk"] > _HIGH),
-            {
-                "decays above that risk": len(imperfect),
-                "their least adversarial risk": imperfect["adversarial_risk"].min(),
-            },
+            f"{_MODEL} adversarial examples are everywhere unless the classification risk is very "
+            "close to 0, which we read as below 0.02.",
+            exposed(0.02),
+            Control("They are everywhere at any risk.", exposed(0)),
         ),
     ]
 
 
-def variants(frame: pd.DataFrame) -> list[Claim]:
+def variants(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     rows = frame.set_index("variant")
+
+    def test(chosen: pd.DataFrame) -> Outcome:
+        share, risk = (
+            chosen[name].min(skipna=False) for name in ("share_near", "adversarial_risk")
+        )
+        return above("the share of the errors in the nearest third of the line", share, 1 / 3) & (
+            above("the adversarial risk", risk, _HIGH)
+        )
+
     remarks = {
-        "near-training-points": ("For the binary interpolator", ["binary interpolator"]),
-        "svm-too": ("For the SVM too", ["SVM"]),
-        "legendre-too": ("With Legendre features too", ["Legendre", "Legendre, SVM"]),
-        "real-labels-too": ("With real labels too", ["real labels", "Legendre, real labels"]),
+        "near-training-points": ("the binary interpolator", ["binary interpolator"]),
+        "svm-too": ("the SVM", ["SVM"]),
+        "legendre-too": ("both learners on Legendre features", ["Legendre", "Legendre, SVM"]),
+        "real-labels-too": ("the real interpolator", ["real labels", "Legendre, real labels"]),
     }
     return [
         Claim(
             name,
             "Thesis, Section 4.3",
-            f"{opening}, errors gather near the training points and expose nearly every input.",
-            (_fragile(rows.loc[chosen]) & (rows.loc[chosen, "share_near"] > 1 / 3)).all(),
-            {
-                "share of errors in the nearest third of the line": rows["share_near"][
-                    chosen
-                ].min(),
-                "adversarial risk": rows["adversarial_risk"][chosen].min(),
-            },
+            f"For {model} at the decay $m = {P.m:g}$, errors gather near the training points, and "
+            "expose nearly every input.",
+            test(rows.loc[chosen]),
+            Control(
+                "They gather in the other two thirds of the line.",
+                test(rows.loc[chosen].assign(share_near=lambda r: (1 - r["share_near"]) / 2)),
+            ),
+            method="Errors that ignored the training points would put a third of their length in "
+            "any third of the line.",
         )
-        for name, (opening, chosen) in remarks.items()
+        for name, (model, chosen) in remarks.items()
     ]
 
 
 def defences(frame: pd.DataFrame) -> list[Claim]:
     risks = frame.groupby("added")["adversarial_risk"].mean()
     random = frame[frame["added"] == "random points"]["adversarial_risk"]
-    tested = frame["points"].nunique() > 1
+    tested = frame["points"].nunique() > 1, "There was no misclassified trough to add."
+
+    def halves(added: str) -> Outcome:
+        share = risks[added] / risks["nothing"] if risks["nothing"] else np.nan
+        return below("the share of the adversarial risk that is left", share, 0.5).provided(*tested)
+
+    def beats_both(added: str) -> Outcome:
+        extra = round(risks["a finer grid"] - risks[added], 9)
+        at_random = mean_above("the extra risk with random points", random - risks[added], 0)
+        return (at_random & above("that with a finer grid", extra, 0)).provided(*tested)
+
     return [
         Claim(
             "figure-4-2-b",
             "Thesis, Figure 4.2b",
-            "Training on the adversarial points makes adversarial examples rarer.",
-            risks["troughs"] < risks["nothing"] - 1e-9 if tested else None,
-            {"adversarial risk before": risks["nothing"], "after": risks["troughs"]},
+            "Adding the misclassified troughs to the training set makes adversarial examples "
+            "rarer, which we read as removing most of the adversarial risk.",
+            halves("troughs"),
+            Control("As many points are added in a finer grid.", halves("a finer grid")),
         ),
         Claim(
             "placement-matters",
             OURS,
-            "As many extra points, placed at random or in a finer grid, help less.",
-            every(positive(random - risks["troughs"]), risks["a finer grid"] > risks["troughs"])
-            if tested
-            else None,
-            {"at random": random.mean(), "in a finer grid": risks["a finer grid"]},
+            "Extra training points lower the adversarial risk more if they lie in the troughs than "
+            "if they lie at random or in a finer grid.",
+            beats_both("troughs"),
+            Control("Adding nothing does better than those two.", beats_both("nothing")),
         ),
     ]
 
@@ -100,76 +127,84 @@ def random_noise(pattern: op.SignPattern, P: Parameters, points: int = 20_000) -
         moved = np.clip(x + rng.uniform(-P.epsilon, P.epsilon, points), -1, 1)
         return {"noisy": np.mean(pattern.labels(moved) != op.sign(x))}
 
-    frame = op.sweep(moved_at_random, trials=P.trials, seed=(P.seed, "noise"))
-    frame["clean"] = pattern.classification_risk()
+    def test(errors: ArrayLike) -> Outcome:
+        change = np.subtract(errors, pattern.classification_risk())
+        return mean_near("the change in the error", change, 0, P.epsilon / 4)
+
+    noisy = op.sweep(moved_at_random, trials=P.trials, seed=(P.seed, "noise"))["noisy"]
     return Claim(
         "random-noise",
         "Thesis, Section 4.2.2",
-        r"Random noise in $x$ hardly changes the error. We allow $\varepsilon / 4$, which is "
-        "what it costs a perfect classifier.",
-        within(frame["noisy"] - frame["clean"], 0, P.epsilon / 4),
-        {"clean": frame["clean"].mean(), "with noise": frame["noisy"].mean()},
+        rf"{_MODEL} random noise of size $\varepsilon$ in the input hardly changes the error.",
+        test(noisy),
+        Control("An adversary chooses the noise.", test([pattern.adversarial_risk(P.epsilon)] * 2)),
+        method=r"The tolerance $\varepsilon / 4$ is what such noise costs a perfect classifier.",
     )
 
 
-def conjecture(frame: pd.DataFrame, f: op.FourierSeries, P: Parameters) -> list[Claim]:
-    # All but the true feature are scaled, so that survival stays as it is.
-    unweighted, is_true = op.FourierFeatures(np.ones(P.d), epsilon=P.epsilon), np.arange(P.d) == 1
-    scaled = pd.DataFrame(
-        unweighted.risks(np.where(is_true, 1, factor) * f.coefficients)
-        for factor in 2.0 ** np.arange(-4, 2)
+def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[Claim]:
+    risk = frame["adversarial_risk"].round(9).to_numpy()
+    varies = np.ptp(risk) > 0.5, "The sweep does not cross the cliff."
+
+    def follows(contamination: ArrayLike) -> Outcome:
+        steps = np.diff(risk[np.argsort(contamination / frame["survival"].to_numpy())])
+        return always("the next larger ratio has no less risk", steps >= 0).provided(*varies)
+
+    def misleads(danger: pd.Series) -> Outcome:
+        higher = np.subtract.outer(danger.to_numpy(), danger.to_numpy()) > 0
+        drop = np.max(-np.subtract.outer(risk, risk), where=higher, initial=0)
+        return above("the largest drop in risk that comes with it", drop, 0.5).provided(*varies)
+
+    worse, better = pair.to_dict("records")
+    shown = ("survival", "contamination", "adversarial_risk")
+    must = Outcome.of(
+        worse["adversarial_risk"] >= better["adversarial_risk"],
+        "a score with survival {} and contamination {} has the adversarial risk {}, while one with "
+        "{} and {} has {}; the test asks that the first risk be no smaller.",
+        {
+            f"{name.replace('_', ' ')} of the {place} score": round(row[name], 2)
+            for place, row in (("first", worse), ("second", better))
+            for name in shown
+        },
     )
-    risk = frame["adversarial_risk"].round(9)
-    causes = frame.assign(ratio=frame["contamination"] / frame["survival"])
-    survival, contamination, ratio = (
-        _rank_correlation(risk, causes[name]) for name in ("survival", "contamination", "ratio")
-    )
-    held = _rank_correlation(scaled["adversarial_risk"].round(9), scaled["contamination"])
+    noise = op.random_stream(P.seed, "control").random(len(frame))
     return [
         Claim(
             "conjecture",
-            "Thesis, Section 4.2.2",
-            "Higher contamination and lower survival go with higher adversarial risk.",
-            every(_above_zero(ratio), _above_zero(-survival)),
-            {"rank correlation with CN / SU": ratio, "with SU": survival},
+            "Thesis, Section 4.2.2, a conjecture",
+            "Higher contamination and lower survival must make a model easier to attack.",
+            must,
+            Control("Random numbers stand in for the contamination.", follows(noise)),
+            Amendment(
+                "ambiguity",
+                "They do along the thesis's own sweep, Figure 4.1, where the adversarial risk "
+                "follows the ratio of contamination to survival. They need not between other "
+                "models.",
+                follows(frame["contamination"].to_numpy()),
+            ),
         ),
         Claim(
             "contamination-alone",
-            "Thesis, Section 4.2.2",
-            "Rising contamination signals poorer adversarial performance.",
-            _above_zero(contamination),
-            {
-                "rank correlation with CN along the sweep": contamination,
-                "the same at a fixed survival": held,
-            },
-            Amendment(
-                "ambiguity",
-                "It does at a fixed survival. Along Figure 4.1 survival changes far more, and "
-                "decides the outcome.",
-                _above_zero(held),
-            ),
+            OURS,
+            f"{_MODEL} contamination without survival is no signal of danger: more of it can come "
+            "with far less adversarial risk.",
+            misleads(frame["contamination"]),
+            Control("The same is true of a lower survival.", misleads(-frame["survival"])),
+            method="A drop of a half is a drop across the cliff. The thesis's conjecture is about "
+            "both numbers together, so this is no objection to it.",
         ),
     ]
 
 
 def grid_attacks(frame: pd.DataFrame) -> Claim:
-    worst = frame.iloc[int((frame["exact"] - frame["reported"]).round(9).argmax())]
+    def test(reported: str) -> Outcome:
+        share = (frame[reported] / frame["exact"]).min()
+        return below("the least share of it that a grid reports", share, 0.5)
+
     return Claim(
         "grids-miss",
         OURS,
-        "An attack on a grid can report less than half of the true adversarial risk.",
-        worst["reported"] < worst["exact"] / 2,
-        {name: worst[name] for name in ("m", "points", "reported", "exact")},
+        f"{_MODEL} an attack on a grid can report less than half of the true adversarial risk.",
+        test("reported"),
+        Control("The grid has fifty points for each feature.", test("very_fine")),
     )
-
-
-def _fragile(rows: pd.DataFrame) -> pd.Series:
-    return (rows["classification_risk"] < _LOW) & (rows["adversarial_risk"] > _HIGH)
-
-
-def _rank_correlation(risk: pd.Series, cause: pd.Series) -> float:
-    return float(stats.spearmanr(risk, cause).statistic) if risk.nunique() > 1 else np.nan
-
-
-def _above_zero(value: float) -> Finding:
-    return None if np.isnan(value) else value > 0

@@ -1,70 +1,90 @@
-"""The statements of Chapter 7, each with its test. Neither source makes them."""
+"""The statements of Chapter 7, each with its test and its control. Neither source makes them."""
 
 import pandas as pd
 
 from overparam.chapters.bridges import Parameters
-from overparam.report.claims import OURS, Claim
-from overparam.report.findings import ends, every, falls, rises
-from overparam.report.numbers import bound
+from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.outcomes import above, agree, falls, near, rises
 
 
 def ridge_as_robustness(frame: pd.DataFrame) -> list[Claim]:
-    gap = (frame["squared_hinge"] / frame["ridge"] - 1).abs().max()
-    at_ridge = frame[frame["factor"] == 1].set_index("lambda")["worst_loss"]
-    regret = (at_ridge / frame.groupby("lambda")["worst_loss"].min() - 1).max()
+    fits = frame.groupby("lambda").first()
+
+    def same(other: str, tolerance: float, factor: float = 1) -> Outcome:
+        gaps = factor * fits["ridge"] / fits[other] - 1
+        return agree("the two weights, relative to their size,", gaps, tolerance)
+
+    wrong = "The weight is 1% too large."
     return [
         Claim(
             "ridge-is-squared-hinge",
             OURS,
-            r"The hard-margin SVM on ridge features is the squared-hinge SVM with "
-            r"$C = 1 / (2\lambda^2)$.",
-            gap < 1e-4,
-            {"relative gap to scikit-learn, at most": bound(gap, 1e-4)},
+            r"The true weight of the hard-margin SVM on ridge features of strength $\lambda$ is "
+            r"that of scikit-learn's squared-hinge SVM with $C = 1 / (2\lambda^2)$.",
+            same("squared_hinge", 1e-4),
+            Control(wrong, same("squared_hinge", 1e-4, 1.01)),
         ),
         Claim(
             "ridge-is-robust",
             OURS,
-            "Its weight also minimises the worst-case length of the vector of hinges.",
-            regret < 1e-6,
-            {"relative gain of any other weight tried, at most": bound(regret, 1e-6)},
+            "The true weight of the hard-margin SVM on ridge features minimises the worst-case "
+            "length of the vector of hinges, for a matching budget on the summed squared moves.",
+            same("robust", 1e-3),
+            Control(wrong, same("robust", 1e-3, 1.01)),
+            method="The worst disturbance is found by climbing from random starts, and the best "
+            "weight by a search along the line. Neither uses the proposition's formula.",
         ),
     ]
 
 
 def certified_radii(frame: pd.DataFrame) -> Claim:
-    ratios = frame["least_native"] / frame["certified_radius"]
+    def test(radius: str) -> Outcome:
+        room = (frame["least_native"] / frame[radius]).min()
+        return (
+            rises("the margin", frame, "d", "feature_margin")
+            & falls("the radius", frame, "d", radius)
+            & above("the least ratio of a native margin to the radius", room, 1)
+        )
+
     return Claim(
         "certified-radius-shrinks",
         OURS,
-        "As $d$ grows the margin among features rises, and the radius that it certifies among "
-        "inputs falls. No training point has a sign change within that radius.",
-        every(
-            rises(frame, "d", "feature_margin"),
-            falls(frame, "d", "certified_radius"),
-            ratios.min() >= 1,
-        ),
-        ends(frame, "d", margin="feature_margin", radius="certified_radius")
-        | {"least native margin over radius": ratios.min()},
+        "As Fourier features are added, the interpolator's margin among features rises, and the "
+        "radius that it certifies among inputs falls. No label changes within that radius of a "
+        "training point.",
+        test("certified_radius"),
+        Control("The margin is not divided by the speed.", test("feature_margin")),
     )
 
 
 def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     ball, ellipsoid = (rows["adversarial_risk"] for _, rows in frame.groupby("shape"))
     floor, hard_margin = min(P.epsilon, 1), ball[frame["budget_over_margin"] < 1].item()
-    exposed = hard_margin > floor + 0.01  # otherwise there is nothing to remove
+    exposed = hard_margin > floor + 0.01, "Here there are no adversarial examples to remove."
+    model = "On the Fourier features of Chapter 4, robustness to"
+
+    def unchanged(found: pd.Series) -> Outcome:
+        what = "at the best budget, the adversarial risk"
+        return near(what, found.min(), hard_margin, 0.01).provided(*exposed)
+
+    def at_floor(found: pd.Series) -> Outcome:
+        what = "at the worst budget, the adversarial risk"
+        return near(what, found.max(), floor, 1e-6).provided(*exposed)
+
     return [
         Claim(
             "ball-does-not-help",
             OURS,
-            "Robustness to a ball of features leaves the adversarial risk of Chapter 4 as it was.",
-            hard_margin - ball.min() < 0.01 if exposed else None,
-            {"hard margin": hard_margin, "best budget": ball.min()},
+            f"{model} a ball of feature disturbances leaves the SVM's adversarial risk as it was.",
+            unchanged(ball),
+            Control("The shape is the ellipsoid.", unchanged(ellipsoid)),
         ),
         Claim(
             "ellipsoid-helps",
             OURS,
-            "Robustness to an ellipsoid shaped by frequency brings it down to the floor.",
-            ellipsoid.max() < floor + 1e-6 if exposed else None,
-            {"worst budget": ellipsoid.max(), "floor": floor},
+            rf"{model} an ellipsoid that is shaped by frequency brings the adversarial risk down "
+            r"to its floor $\varepsilon$.",
+            at_floor(ellipsoid),
+            Control("The shape is the ball.", at_floor(ball)),
         ),
     ]

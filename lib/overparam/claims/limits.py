@@ -1,14 +1,17 @@
-"""The statements of Chapter 8, each with its test."""
+"""The statements of Chapter 8, each with its test and its control."""
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from numpy.typing import ArrayLike
 
-from overparam.report.claims import OURS, Claim
-from overparam.report.findings import LEVEL, ends, every, falls, rises, within
+import overparam as op
+from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.findings import every, within
+from overparam.report.outcomes import below, falls, mean_near, rises
 
 # Which way each risk must move in each regime, if it is to reach its limit.
 _TRENDS = {1: (falls, falls), 2: (rises, falls), 3: (rises, rises)}
+_RISKS = "regression", "classification"
 
 # From the data of Ardeshir, Sanford and Hsu (2021), MIT licence: their trials, and (n, d): chance.
 PUBLISHED = {
@@ -25,82 +28,116 @@ PUBLISHED = {
 
 
 def theorem_1(frame: pd.DataFrame) -> list[Claim]:
-    claims = []
-    for regime, (regression, classification) in _TRENDS.items():
-        rows = frame[frame["regime"] == regime]
-        claims.append(
-            Claim(
-                f"theorem-1-approach-{regime}",
-                "Thesis, Theorem 1",
-                f"In regime {regime}, both risks move towards their limits as $n$ grows.",
-                every(
-                    regression(rows, "n", "regression_risk"),
-                    classification(rows, "n", "classification_risk"),
-                ),
-                ends(rows, "n", regression="regression_risk", classification="classification_risk"),
-            )
+    def moves(regime: int, towards: int) -> Outcome:
+        first, second = (
+            trend(f"the {name} risk", frame[frame["regime"] == regime], "n", f"{name}_risk")
+            for trend, name in zip(_TRENDS[towards], _RISKS, strict=True)
         )
-    last = frame[frame["n"] == frame["n"].max()]
-    gaps = [
-        rows[f"{name}_risk"] - rows[f"{name}_approximation"]
-        for _, rows in last.groupby("q")
-        for name in ("regression", "classification")
+        return first & second
+
+    return [
+        Claim(
+            f"theorem-1-approach-{regime}",
+            "Thesis, Theorem 1",
+            f"In the middle of regime {regime}, the real interpolator's regression risk and the "
+            "binary interpolator's classification risk move towards their limits as $n$ grows.",
+            moves(regime, regime),
+            Control("They move towards another regime's.", moves(regime, regime % 3 + 1)),
+        )
+        for regime in _TRENDS
     ]
-    close = Claim(
+
+
+def approximation(frame: pd.DataFrame) -> Claim:
+    last = frame[frame["n"] == frame["n"].max()]
+
+    def test(formulas: pd.DataFrame) -> Outcome:
+        gaps = [
+            rows[f"{name}_risk"] - formulas[f"{name}_approximation"][q]
+            for q, rows in last.groupby("q")
+            for name in _RISKS
+        ]
+        return Outcome.of(
+            every(*(within(gap, 0, 0.01) for gap in gaps)),
+            "the largest gap to a simulated mean is {}; the test asks that each be clearly under "
+            "0.01.",
+            {"largest gap": round(max(abs(gap.mean()) for gap in gaps), 5)},
+        )
+
+    smallest = frame[frame["n"] == frame["n"].min()]
+    return Claim(
         "finite-n-approximation",
         OURS,
-        "At the largest $n$, the approximation is within 0.01 of both risks for every $q$.",
-        every(*(within(gap, 0, 0.01) for gap in gaps)),
-        {"largest gap": max(abs(gap.mean()) for gap in gaps)},
+        "At the largest $n$, the formulas for finite $n$ are within 0.01 of both of Theorem 1's "
+        "risks, for every $q$.",
+        test(last.groupby("q").first()),
+        Control("The formulas are those of the smallest $n$.", test(smallest.groupby("q").first())),
     )
-    return [*claims, close]
 
 
 def support_map(frame: pd.DataFrame) -> Claim:
-    # The squared gap, less what sampling alone adds to it.
-    excess = (frame["chance"] - frame["approximation"]) ** 2 - frame["stderr"] ** 2
-    gaps = excess.groupby(frame["distribution"], sort=False).mean().clip(lower=0) ** 0.5
+    def test(predicted: ArrayLike) -> Outcome:
+        squares = ((frame["chance"] - predicted) ** 2).groupby(frame["distribution"]).mean()
+        outcome = below("in the worst map, the root mean square gap", squares.max() ** 0.5, 0.05)
+        return outcome.provided(frame["trials"].min() >= 100, "The trials are too few.")
+
     return Claim(
         "universal-transition",
         OURS,
-        "Student's approximation describes the map of every distribution, with a typical gap "
-        "below 0.05.",
-        (gaps < 0.05).all() if frame["stderr"].max() < 0.05 else None,
-        {f"root mean square gap, {name}": gap for name, gap in gaps.items()},
+        "For isotropic features with Gaussian, uniform, Rademacher or Laplace entries, Student's "
+        "approximation gives the chance that every point is a support vector.",
+        test(frame["approximation"]),
+        Control(
+            "The approximation gets a tenth more features.",
+            test(op.student_approximation(frame["n"], 1.1 * frame["d"])),
+        ),
+        method="The gap includes the sampling error of the map. With 100 trials or more, that "
+        "alone cannot reach the threshold.",
     )
 
 
 def against_published(frame: pd.DataFrame) -> Claim:
-    spread = np.sqrt(frame["published"] * (1 - frame["published"]) / frame["trials"])
-    scores = (frame["chance"] - frame["published"]).abs() / np.hypot(
-        spread, frame["published_stderr"]
-    )
+    def test(chances: ArrayLike) -> Outcome:
+        gaps = chances - frame["published"]
+        outcome = mean_near("the difference", gaps, 0, 0.05) & below(
+            "the largest one", gaps.abs().max(), 0.1
+        )
+        return outcome.provided(frame["trials"].min() >= 400, "The trials are too few.")
+
     return Claim(
         "published-values",
         OURS,
-        "Our estimates agree with those of Ardeshir, Sanford and Hsu.",
-        scores.max() < stats.norm.isf(LEVEL / len(frame)),
-        {"cases": len(frame), "largest gap, in standard errors": scores.max()},
+        "Our estimates of the chance that every point is a support vector agree with those of "
+        "Ardeshir, Sanford and Hsu.",
+        test(frame["chance"]),
+        Control(
+            "Student's approximation with a quarter more features stands in for ours.",
+            test(op.student_approximation(frame["n"], 1.25 * frame["d"])),
+        ),
+        method="With 400 trials on each side, a difference has a standard error of at most 0.035. "
+        "The largest may be three times that.",
     )
 
 
 def sharpening(frame: pd.DataFrame) -> Claim:
     last = frame[frame["n"] == frame["n"].max()]
-    below, above = last.iloc[0], last.iloc[-1]
+    chances, noise = last["chance"].to_numpy(), 3 * np.sqrt(0.09 / last["trials"].iloc[0])
+
+    def test(few: float, many: float) -> Outcome:
+        # Each must clear its threshold by three standard errors of a chance of 0.1.
+        clear = [None if abs(room) < noise else bool(room > 0) for room in (0.1 - few, many - 0.9)]
+        return Outcome.of(
+            every(*clear),
+            "at $n$ = {}, the chance is {} at the smaller $d$ and {} at the larger; the test asks "
+            "for less than 0.1 and more than 0.9.",
+            {"n": int(last["n"].iloc[0]), "chance at the smaller d": few, "at the larger": many},
+        )
+
     return Claim(
         "n-log-n",
         "Thesis, Section 2.3",
-        r"Every point is a support vector once $d$ is of order $n \log n$. We ask for a chance "
-        r"below 0.1 at $d = n \log n$, and above 0.9 at three times that.",
-        every(_clears(0.1 - below["chance"], below), _clears(above["chance"] - 0.9, above)),
-        {
-            "n": int(below["n"]),
-            "chance at n log n": below["chance"],
-            "at 3 n log n": above["chance"],
-        },
+        r"With isotropic Gaussian features, every point becomes a support vector at a $d$ of order "
+        r"$n \log n$, which we read as between $n \log n$ and three times that.",
+        test(chances[0], chances[-1]),
+        Control(r"It happens before $1.5 \, n \log n$.", test(chances[0], chances[5])),
     )
-
-
-def _clears(room: float, row: pd.Series) -> bool | None:
-    """Whether `room` is positive, by three standard errors of a chance of 0.1."""
-    return None if abs(room) < 3 * np.sqrt(0.09 / row["trials"]) else bool(room > 0)

@@ -1,4 +1,6 @@
-"""The statements of Chapter 3, each with its test."""
+"""The statements of Chapter 3, each with its test and its control."""
+
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -6,285 +8,341 @@ from numpy.random import Generator
 
 import overparam as op
 from overparam.chapters.margins import Parameters
-from overparam.learners.conic import solve
-from overparam.report.claims import OURS, Amendment, Claim
-from overparam.report.findings import always, by_trial, ends, every, falls, positive, rises, within
-from overparam.report.numbers import bound
+from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
+from overparam.report.findings import by_trial, positive
+from overparam.report.outcomes import (
+    above,
+    agree,
+    always,
+    below,
+    falls,
+    mean_above,
+    mean_near,
+    near,
+    rises,
+)
 
 _LAST_DIGIT = 0.01  # the table's inputs are rounded, which moves a margin by about this much
+_RISK = "classification_risk"
 
 
 def small_example(table: pd.DataFrame, lines: pd.DataFrame) -> list[Claim]:
-    gaps = table[["without_intercept", "pointwise_margin"]].sub(table["printed_margin"], axis=0)
-    without, with_intercept = gaps.abs().max()
-    margin = lines[lines["line"] == "svm"]["distance"].min()
     angles = np.linspace(0, 2 * np.pi, 100_000)
     heights, up = table[["x0", "x1"]].to_numpy() @ [np.cos(angles), np.sin(angles)], table["y"] > 0
     searched = np.max(heights[up].min(axis=0) - heights[~up].max(axis=0)) / 2
-    second = lines[lines["line"] == "second"]["distance"]
+
+    def printed(column: str) -> Outcome:
+        gaps = table[column] - table["printed_margin"]
+        return agree("our margin and the printed one", gaps, _LAST_DIGIT)
+
+    def widest(line: str) -> Outcome:
+        margin = lines[lines["line"] == line]["distance"].min()
+        return near("the line's margin", margin, 1.18, _LAST_DIGIT / 2) & agree(
+            "that margin and the best of a search over directions", margin - searched, 1e-4
+        )
+
     return [
         Claim(
             "table-3-1",
             "Thesis, Table 3.1",
             "The printed margins are those of the SVM of Definition 1.3.11, whose boundary passes "
             "through the origin.",
-            without <= _LAST_DIGIT,
-            {"largest difference": without, "with an intercept": with_intercept},
+            printed("without_intercept"),
+            Control("The SVM has no intercept.", printed("without_intercept")),
             Amendment(
                 "ambiguity",
                 "They are those of the SVM with an intercept.",
-                with_intercept <= _LAST_DIGIT,
+                printed("pointwise_margin"),
             ),
         ),
         Claim(
             "figure-3-1",
             "Thesis, Figure 3.1",
-            "The best line has margin 1.18. Another separates the data with margin 0.72, and "
-            "passes closest to point 3.",
-            abs(margin - 1.18) < _LAST_DIGIT / 2
-            and searched <= margin + 1e-9
-            and second.argmin() == 3,
-            {
-                "margin": margin,
-                "best of a search over directions": searched,
-                "second line's nearest point": second.argmin(),
-            },
+            "The SVM separates the six points of Table 3.1 with the margin 1.18, and no line does "
+            "better.",
+            widest("svm"),
+            Control("The figure's second line stands in for the SVM.", widest("second")),
+            method="The second line is built to have the printed margin, so it is not tested.",
         ),
     ]
 
 
 def theorem_3(frame: pd.DataFrame, P: Parameters) -> Claim:
-    tested = frame[(frame["panel"] == "a") & (frame["total"] < 1)]
-    broken = (tested["risk"] > tested["total"]).groupby(tested["n"]).mean()
+    rng, gamma = op.random_stream(P.seed, "three terms"), 0.7
+    X, weights = rng.standard_normal((10, 3)), rng.standard_normal(3)
+    y, signs = op.sign(X[:, 0]), np.array(list(itertools.product((-1, 1), repeat=len(X))))
+    # No linear score within the radius correlates more with the signs than this, on average.
+    richness = np.linalg.norm(weights) * np.sqrt(np.mean((signs @ X) ** 2, axis=0).sum()) / len(X)
+    terms = op.margin_bound(X, y, weights, gamma=gamma, delta=P.delta)
+    rows = frame[frame["panel"] == "a"]
+
+    def test(ramp: float, complexity: float, confidence: float, totals: pd.Series) -> Outcome:
+        gaps = [
+            ramp - np.interp(y * (X @ weights), [0, gamma], [1, 0]).mean(),
+            complexity - 4 * richness / gamma,
+            4 * np.exp(-2 * len(X) * (confidence / (8 / gamma + 1)) ** 2) / P.delta - 1,
+        ]
+        broken = (rows["risk"] > totals).groupby(rows["n"]).mean().max()
+        return agree("a term and its definition", gaps, 1e-9) & below(
+            "the largest share of training sets that break the bound", broken, P.delta
+        )
+
+    totals = rows[["total", "rescaled_total"]].min(axis=1)
+    tenth = terms.ramp / 10, terms.complexity / 10, terms.confidence / 10
     return Claim(
         "theorem-3",
         "Thesis, Theorem 3",
-        r"The risk exceeds the bound in at most a share $\delta$ of training sets.",
-        always(broken <= P.delta),
-        {
-            "cases with a bound below 1": len(tested),
-            "largest share broken": broken.max(),
-            "least bound": tested["total"].min(),
-        },
+        "For linear scores within a radius that is fixed in advance, the classification risk "
+        r"exceeds the three-term bound in at most a share $\delta$ of training sets.",
+        test(terms.ramp, terms.complexity, terms.confidence, totals),
+        Control("The bound is divided by 10.", test(*tenth, totals / 10)),
+        method="The bound is so loose that a simulation cannot vouch for its constants, which we "
+        "take from the thesis. So each term is also recomputed another way: the ramp by "
+        "interpolation, the complexity from all 1,024 sign patterns on ten points, and the "
+        "confidence by putting it back into Hoeffding's inequality.",
     )
 
 
 def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) -> list[Claim]:
     both, last = pd.concat([isotropic, weak]), isotropic[isotropic["d"] == isotropic["d"].max()]
-    scaled = last["margin"] * np.sqrt(P.n / last["d"])
+
+    def hurt(frame: pd.DataFrame) -> Outcome:
+        return rises("the margin", frame, "d", "margin") & rises("the risk", frame, "d", _RISK)
+
+    def help(frame: pd.DataFrame) -> Outcome:
+        return rises("the margin", frame, "d", "margin") & falls("the risk", frame, "d", _RISK)
+
+    def vacuous(bounds: pd.Series) -> Outcome:
+        return above("the least bound in any draw", bounds.min(), 1)
+
+    def cancel(power: float) -> Outcome:
+        scaled = (last["d"] / P.n) ** power / last["margin"]
+        return mean_near("at the last $d$, the norm over that value", scaled, 1, 0.1) & mean_near(
+            "the bound", last["bound"], 4, 0.4
+        )
+
     return [
         Claim(
             "useless-features-hurt",
             "Thesis, Figure 3.2 and Section 1.2.2",
-            "With isotropic features, the margin and the risk both rise with $d$.",
-            every(rises(isotropic, "d", "margin"), rises(isotropic, "d", "classification_risk")),
-            ends(isotropic, "d", margin="margin", risk="classification_risk"),
+            "With isotropic Gaussian features, the binary interpolator's normalised margin and its "
+            "risk both rise with $d$.",
+            hurt(isotropic),
+            Control("The features are weak ones.", hurt(weak)),
         ),
         Claim(
             "weak-features-help",
             "Thesis, Figure 3.3 and Section 1.2.2",
-            "With weak features, the margin rises with $d$ and the risk falls.",
-            every(rises(weak, "d", "margin"), falls(weak, "d", "classification_risk")),
-            ends(weak, "d", margin="margin", risk="classification_risk"),
+            "With weak features, the binary interpolator's normalised margin rises with $d$, and "
+            "its risk falls.",
+            help(weak),
+            Control("The features are isotropic.", help(isotropic)),
         ),
         Claim(
             "bound-is-vacuous",
             "Thesis, Section 3.3.1",
-            "In both models the bound is always above 1.",
-            (both["bound"] > 1).all(),
-            {"least bound in any draw": both["bound"].min()},
+            "For isotropic and for weak features with $d > n$, the margin bound is always above 1.",
+            vacuous(both["bound"]),
+            Control(
+                "The bound ignores the length of the points.",
+                vacuous(both["bound"] / np.sqrt(both["d"])),
+            ),
         ),
         Claim(
             "norms-cancel",
             "Thesis, Section 3.3.1",
-            r"With isotropic features $\|\hat\alpha\| \sim \sqrt{n/d}$, which cancels the growth "
-            r"of $\|\Phi\|_F$ and leaves the bound roughly constant.",
-            every(within(scaled, 1, 0.1), within(last["bound"] / 4, 1, 0.1)),
-            {"last margin over the root of d/n": scaled.mean()}
-            | ends(isotropic, "d", bound="bound"),
+            r"With isotropic features the interpolator's norm is about $\sqrt{n/d}$, which cancels "
+            r"the growth of $\|\Phi\|_F$ and leaves the bound roughly constant.",
+            cancel(0.5),
+            Control("The norm is about $n/d$.", cancel(1)),
         ),
     ]
 
 
 def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    risks = by_trial(frame[frame["model"] == "printed"], "d", "risk")
-    before, peak, last = (
-        risks.loc[:, : P.n // 4].iloc[:, -1],
-        risks[P.n],
-        risks.iloc[:, -1],
-    )
     support = by_trial(frame, "model", "support_at_last_d")
+
+    def peaks(column: str) -> Outcome:
+        risks = by_trial(frame[frame["model"] == "printed"], "d", column)
+        early = risks.loc[:, : P.n // 4].iloc[:, -1]
+        return mean_above("its rise from $d = n/4$ to $n$", risks[P.n] - early, 0) & mean_above(
+            "its fall from $d = n/4$ to the last $d$", early - risks.iloc[:, -1], 0
+        )
+
+    def nearly_all(model: str) -> Outcome:
+        return mean_above("the fraction of support vectors", support[model], 0.95)
+
     return [
         Claim(
             "double-descent",
             "Thesis, Section 3.3.1",
-            "Weak features show double descent: the risk peaks at $d = n$, and then falls below "
-            "its earlier values.",
-            every(positive(peak - before), positive(before - last)),
-            {
-                "risk near d = n/4": before.mean(),
-                "at d = n": peak.mean(),
-                "at the last d": last.mean(),
-            },
+            "Minimum-norm least squares on weak features shows double descent: the risk peaks at "
+            "$d = n$, and then falls below its earlier values.",
+            peaks("risk"),
+            Control("Ridge regression stands in for least squares.", peaks("ridge_risk")),
         ),
         Claim(
             "weak-signal",
             "Thesis, Section 3.3.1",
             "At large $d$, the weak features of Definition 1.3.2 make nearly every point a support "
             "vector.",
-            positive(support["printed"] - 0.95),
-            {
-                "support fraction as printed": support["printed"].mean(),
-                "with the faint signal": support["faint"].mean(),
-            },
+            nearly_all("printed"),
+            Control("The signal has its printed strength.", nearly_all("printed")),
             Amendment(
                 "ambiguity",
                 r"They do if the $\sigma$ of Figure 3.3, which the definition lacks, is the scale "
                 "of the signal.",
-                positive(support["faint"] - 0.95),
+                nearly_all("faint"),
             ),
         ),
     ]
 
 
 def tilt(frame: pd.DataFrame) -> Claim:
+    tilts = frame.assign(tilt=np.degrees(np.arctan2(frame["w1"].abs(), frame["w0"])))
     return Claim(
         "figure-3-4",
         "Thesis, Figure 3.4",
-        "With few points the widest margin tilts the boundary away from the truth, and more "
-        "points straighten it.",
-        falls(frame, "n", "risk"),
-        ends(frame, "n", risk="risk"),
+        "With one true and one useless feature, the SVM's boundary is tilted away from the true "
+        "one, and more points straighten it.",
+        falls("the tilt in degrees", tilts, "n", "tilt"),
+        Control("More points tilt it further.", rises("the tilt in degrees", tilts, "n", "tilt")),
     )
 
 
 def stronger_preference(frame: pd.DataFrame) -> list[Claim]:
     gentle, steep = frame[frame["m"] <= 1], frame[frame["m"] >= 1]
+    ends = steep[steep["m"].isin(steep["m"].agg(["min", "max"]))]
+
+    def trends(risk: str) -> Outcome:
+        return (
+            rises("survival", frame, "m", "survival")
+            & falls("the margin", frame, "m", "margin")
+            & falls("the risk", frame, "m", risk)
+        )
+
+    def peaks(margin: str) -> Outcome:
+        return rises("the margin", gentle, "m", margin) & falls("it", ends, "m", margin)
+
     return [
         Claim(
             "figure-3-5",
             "Thesis, Figure 3.5",
-            "As $m$ grows, the SVM's survival rises, and its margin and its risk both fall.",
-            every(
-                rises(frame, "m", "survival"),
-                falls(frame, "m", "margin"),
-                falls(frame, "m", "classification_risk"),
-            ),
-            ends(frame, "m", survival="survival", margin="margin", risk="classification_risk"),
+            "On Gaussian features of variance $k^{-m}$, a larger $m$ raises the SVM's survival, "
+            "and lowers both its normalised margin and its risk.",
+            trends(_RISK),
+            Control("The risk is the interpolator's.", trends("interpolator_risk")),
         ),
         Claim(
             "fixed-trace-margin",
             OURS,
-            "At a fixed total variance the margin rises up to $m = 1$, and is lower again at the "
-            "steepest decay.",
-            every(
-                rises(gentle, "m", "fixed_trace_margin"),
-                falls(
-                    steep[steep["m"].isin(steep["m"].agg(["min", "max"]))],
-                    "m",
-                    "fixed_trace_margin",
-                ),
-            ),
-            ends(frame, "m", margin="fixed_trace_margin")
-            | {"largest": frame.groupby("m")["fixed_trace_margin"].mean().max()},
+            "If the variances $k^{-m}$ are rescaled to a fixed total, the SVM's margin rises up "
+            "to $m = 1$, and is lower again at the steepest decay.",
+            peaks("fixed_trace_margin"),
+            Control("They are not rescaled.", peaks("margin")),
         ),
     ]
 
 
 def theorem_4(P: Parameters) -> Claim:
     def against_the_definition(rng: Generator) -> dict[str, float]:
-        import cvxpy as cp
-
         f, x = op.FourierSeries(rng.standard_normal(rng.integers(3, 30))), rng.uniform(-1, 1, 1)
         (closed_form,), (score,) = op.gradient_weighted_margins(f, x), f(x)
-        shifts = cp.Variable(len(f.coefficients))  # each feature moves by its own amount of x
-        solved = solve(cp.norm2(shifts), [score + f.slopes(x)[0] @ shifts == 0]) / shifts.size**0.5
-        return {
-            "closed_form": closed_form,
-            "signed": np.sign(score) * closed_form,
-            "solver": solved,
-        }
+        shifts = np.linalg.lstsq(f.slopes(x), [-score])[0]  # the shortest that cancel the score
+        solved = np.sqrt(np.mean(shifts**2))
+        return {"amended": closed_form - solved, "printed": np.sign(score) * closed_form - solved}
+
+    def test(form: str) -> Outcome:
+        return agree("the formula and a solution of the definition", frame[form], 1e-9)
 
     frame = op.sweep(against_the_definition, trials=P.trials, seed=(P.seed, "theorem 4"))
-    printed, amended = ((frame[name] - frame["solver"]).abs() for name in ("signed", "closed_form"))
     return Claim(
         "theorem-4",
         "Thesis, Theorem 4",
         "The gradient-weighted margin is "
-        r"$\hat\alpha \cdot \phi(x) / (\sqrt d \, \|S\hat\alpha\|)$, "
-        "as the proof has it.",
-        printed.max() < 1e-6,
-        {
-            "problems": len(frame),
-            "printed form wrong": (printed >= 1e-6).sum(),
-            "amended form's gap to the solver, at most": bound(amended.max(), floor=1e-6),
-        },
-        Amendment("misprint", "The numerator needs an absolute value.", amended.max() < 1e-6),
+        r"$\hat\alpha \cdot \phi(x) / (\sqrt d \, \|S\hat\alpha\|)$, as the proof has it.",
+        test("printed"),
+        Control("The printed formula.", test("printed")),
+        Amendment("misprint", "The numerator needs an absolute value.", test("amended")),
     )
 
 
-def observations(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    source = "Thesis, Section 3.4.1, observation"
-    ratios = by_trial(frame.assign(ratio=frame["native_40"] / frame["native_50"]), "d", "ratio")
-    long_bars = [positive(0.9 - ratio) for _, ratio in ratios.items()]
-    last = frame[frame["d"] == frame["d"].max()]
+def observations(frame: pd.DataFrame) -> list[Claim]:
+    source, last = "Thesis, Section 3.4.1, observation", frame[frame["d"] == frame["d"].max()]
+    setting = "For the binary interpolator on unweighted Fourier features,"
+
+    def rise(margin: str) -> Outcome:
+        return rises("the margin", frame, "d", margin) & rises("the risk", frame, "d", _RISK)
+
+    def fall(native: str) -> Outcome:
+        return falls("the native margin", frame, "d", native) & falls(
+            "the gradient-weighted one", frame, "d", "weighted_50"
+        )
+
+    def under(estimate: str) -> Outcome:
+        return always("its median is the smaller", frame[estimate] < frame["native_50"])
+
+    def overshoots(estimate: str) -> Outcome:
+        logs = np.log10(last[estimate] / last["native_50"])
+        return mean_above(
+            "at the last $d$, the base-10 logarithm of their ratio", logs, 0
+        ) & always("no gradient-weighted margin exceeds the tangent's", frame["above_tangent"] == 0)
+
     return [
         Claim(
             "observation-1",
             f"{source} 1",
-            "The margin among features rises with $d$, although the risk does too.",
-            every(rises(frame, "d", "feature_margin"), rises(frame, "d", "classification_risk")),
-            ends(frame, "d", margin="feature_margin", risk="classification_risk"),
+            f"{setting} the margin among features rises with $d$, although the risk does too.",
+            rise("feature_margin"),
+            Control("The margin is the native one.", rise("native_50")),
         ),
         Claim(
             "observation-2",
             f"{source} 2",
-            "The native and the gradient-weighted margin both fall.",
-            every(falls(frame, "d", "native_50"), falls(frame, "d", "weighted_50")),
-            ends(frame, "d", native="native_50", weighted="weighted_50"),
+            f"{setting} the native and the gradient-weighted margin both fall as $d$ grows.",
+            fall("native_50"),
+            Control("The margin among features is taken as native.", fall("feature_margin")),
         ),
         Claim(
             "observation-3",
             f"{source} 3",
-            "The gradient-weighted margin consistently underestimates the native one.",
-            (frame["weighted_50"] < frame["native_50"]).all(),
-            {
-                "points": P.n * len(frame),
-                "overestimated": frame["overestimates"].sum(),
-                "ratio at the last d": (last["weighted_50"] / last["native_50"]).mean(),
-            },
+            f"{setting} the gradient-weighted margin consistently underestimates the native one.",
+            under("weighted_50"),
+            Control("The tangent's estimate stands in for it.", under("tangent_50")),
         ),
         Claim(
             "tangent-overshoots",
             OURS,
-            "At large $d$ the first-order approximation alone overestimates the native margin. "
-            "The gradient-weighted margin never exceeds that approximation.",
-            every(
-                positive(np.log(last["tangent_50"] / last["native_50"])),
-                not frame["above_tangent"].any(),
-            ),
-            {
-                "tangent over native at the last d": (
-                    last["tangent_50"] / last["native_50"]
-                ).median(),
-                "points above the tangent": frame["above_tangent"].sum(),
-            },
+            f"{setting} at large $d$ the tangent alone overestimates the native margin. The "
+            "gradient-weighted margin never exceeds the tangent's estimate.",
+            overshoots("tangent_50"),
+            Control("The gradient-weighted margin overestimates it.", overshoots("weighted_50")),
         ),
         Claim(
             "observation-4",
             f"{source} 4",
-            "The native margins are widely spread below their median. We ask that the 40th "
-            "percentile lie a tenth below it.",
-            every(*long_bars),
-            {
-                "40th percentile over median, first d": ratios.iloc[:, 0].mean(),
-                "last d": ratios.iloc[:, -1].mean(),
-            },
-            Amendment(
-                "ambiguity",
-                "They are while $d$ is near $n$, which may be all that the thesis means: its text "
-                "gives no range. At large $d$ they are almost equal.",
-                long_bars[0],
-            ),
+            f"{setting} the native margins are widely spread below their median.",
+            _spread(frame, frame["native_40"]),
+            Control("The 60th percentile is used.", _spread(frame, frame["native_60"])),
+            method="We have not seen the thesis's figure, its text gives no range of $d$, and our "
+            r"frequencies are $\pi$ times the printed ones. So the statement would fail only if "
+            "the spread were narrow at every size, and holds only if it is wide at every size.",
         ),
     ]
+
+
+def _spread(frame: pd.DataFrame, percentile: pd.Series) -> Outcome:
+    ratios = by_trial(frame.assign(ratio=percentile / frame["native_50"]), "d", "ratio")
+    wide = [positive(0.9 - ratio) for _, ratio in ratios.items()]
+    return Outcome.of(
+        wide[0] if len(set(wide)) == 1 else None,
+        "the 40th percentile lies a tenth or more below the median at {} of our {} sizes. Their "
+        "ratio is {} at the first $d$, and {} at the last. Without the thesis's figure, we cannot "
+        "tell which sizes it means.",
+        {
+            "sizes with a wide spread": wide.count(True),
+            "sizes": len(wide),
+            "40th percentile over median, first d": round(ratios.iloc[:, 0].mean(), 2),
+            "last d": round(ratios.iloc[:, -1].mean(), 2),
+        },
+    )

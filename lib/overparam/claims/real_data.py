@@ -1,64 +1,84 @@
-"""The statements of Chapter 9, each with its test."""
+"""The statements of Chapter 9, each with its test and its control."""
 
+import numpy as np
 import pandas as pd
 
-from overparam.report.claims import OURS, Claim
-from overparam.report.findings import ends, every, falls, positive, rises
+import overparam as op
+from overparam.models.arrays import Array
+from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.outcomes import falls, mean_above, mean_below, mean_near, rises
 
 
 def narrowing(frame: pd.DataFrame) -> list[Claim]:
-    last = frame[frame["narrowness"] == frame["narrowness"].max()]
+    narrowness = frame["narrowness"]
+    narrowest, widest = (frame[narrowness == end] for end in (narrowness.max(), narrowness.min()))
+
+    def proliferates(end: pd.DataFrame) -> Outcome:
+        return rises("the fraction", frame, "narrowness", "support_fraction") & mean_above(
+            "the last fraction", end["support_fraction"], 0.99
+        )
+
+    def middle_regime(end: pd.DataFrame) -> Outcome:
+        return mean_above("the squared test error", end["squared_error"], 0.9) & mean_below(
+            "the classification error", end["interpolator_error"], 0.05
+        )
+
     return [
         Claim(
             "proliferation-on-real-data",
             OURS,
-            "As the kernel narrows, the fraction of support vectors rises to 1.",
-            every(
-                rises(frame, "narrowness", "support_fraction"),
-                positive(last["support_fraction"] - 0.99),
-            ),
-            ends(frame, "narrowness", fraction="support_fraction"),
+            "On this chapter's table, the fraction of support vectors rises to 1 as an RBF kernel "
+            "narrows.",
+            proliferates(narrowest),
+            Control("It is 1 for the widest kernel already.", proliferates(widest)),
         ),
         Claim(
             "middle-regime-on-real-data",
             OURS,
-            "With the narrowest kernel the interpolator's squared error is above 0.9, and its "
-            "classification error below 5%.",
-            every(
-                positive(last["squared_error"] - 0.9), positive(0.05 - last["interpolator_error"])
-            ),
-            {
-                "squared error": last["squared_error"].mean(),
-                "classification error": last["interpolator_error"].mean(),
-                "nearest neighbour's": last["neighbour_error"].mean(),
-            },
+            "On this chapter's table, the interpolator with the narrowest RBF kernel fails at "
+            "regression on the labels, and succeeds at classification.",
+            middle_regime(narrowest),
+            Control("The kernel is the widest.", middle_regime(widest)),
         ),
     ]
 
 
 def random_features(frame: pd.DataFrame) -> Claim:
-    gaps = frame.assign(gap=(frame["support_fraction"] - frame["kernel_support_fraction"]).abs())
+    def test(limit: pd.Series | float) -> Outcome:
+        gaps = frame.assign(gap=(frame["support_fraction"] - limit).abs())
+        last = gaps[gaps["d"] == gaps["d"].max()]["gap"]
+        return falls("the gap", gaps, "d", "gap") & mean_near("the last gap", last, 0, 0.05)
+
     return Claim(
         "random-features-level-off",
         OURS,
-        "With more random features, the fraction of support vectors approaches the kernel's.",
-        falls(gaps, "d", "gap"),
-        ends(frame, "d", fraction="support_fraction")
-        | {"kernel": frame["kernel_support_fraction"].mean()},
+        "With more random Fourier features, the fraction of support vectors approaches that of the "
+        "kernel which they imitate.",
+        test(frame["kernel_support_fraction"]),
+        Control("It approaches 1.", test(1)),
     )
 
 
-def centring(frame: pd.DataFrame) -> Claim:
-    raw, centred, mended = frame["equals_least_squares"]
-    counts = frame["support_vectors"].astype(float)
+def centring(features: Array, y: Array) -> Claim:
+    def test(rows: Array, labels: Array) -> Outcome:
+        centred = rows - rows.mean(axis=0)
+        cases = (rows, False), (centred, False), (centred, True)
+        raw, hidden, mended = (op.check(X, labels, intercept=b).support_vectors for X, b in cases)
+        outcome = Outcome.of(
+            hidden != len(labels) and mended == len(labels),
+            "of {} rows, {} are support vectors as they are, {} after centring, and {} with an "
+            "intercept too; the test asks for all, fewer, and all.",
+            {"rows": len(labels), "raw": raw or 0, "centred": hidden or 0, "mended": mended or 0},
+        )
+        return outcome.provided(raw == len(labels), "There is no equality to break.")
+
+    sides = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
+    equal = np.concatenate([side[: min(map(len, sides))] for side in sides])
     return Claim(
         "centring-trap",
         OURS,
         "With unequal classes, centring the features breaks the equality of the SVM and least "
         "squares, and an intercept restores it.",
-        bool(mended and not centred) if raw else None,
-        {
-            f"support vectors, {case}": count
-            for case, count in zip(frame["features"], counts, strict=True)
-        },
+        test(features, y),
+        Control("The classes are equal.", test(features[equal], y[equal])),
     )

@@ -1,7 +1,6 @@
-"""The statements of Chapter 1, each with its test."""
+"""The statements of Chapter 1, each with its test and its control."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,8 @@ from numpy.random import Generator
 import overparam as op
 from overparam.chapters.regimes import Parameters
 from overparam.learners.least_squares import INTERPOLATES
-from overparam.report.claims import OURS, Amendment, Claim, Finding
-from overparam.report.findings import allowance, always, by_trial, every, falls, positive, within
-from overparam.report.numbers import bound
+from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
+from overparam.report.outcomes import agree, always, falls, mean_above, mean_below, mean_near
 
 _LIMITS = [(0, 0), (1, 0), (1, 0.5)]  # of the two risks, in each regime
 _NEAR = 0.05
@@ -20,32 +18,35 @@ _SMALL = op.Bilevel(n=49, p=1.5, q=0.4, r=0.5)  # small enough to draw test poin
 
 
 def weights(bilevel: pd.DataFrame, decaying: pd.DataFrame) -> list[Claim]:
-    totals = (bilevel["variance"] * (bilevel["last"] - bilevel["first"] + 1)).groupby(bilevel["q"])
-    gap = (totals.sum() / bilevel["last"].max() - 1).abs().max()
-    levels = bilevel.groupby("q")["variance"]
-    ratios = levels.first() / levels.last()
-    shares = decaying[decaying["k"] == 5]["cumulative_share"]
+    def levels(rows: pd.DataFrame) -> Outcome:
+        totals = (rows["variance"] * (rows["last"] - rows["first"] + 1)).groupby(rows["q"]).sum()
+        variances = rows.groupby("q")["variance"]
+        steps = np.diff(variances.first() / variances.last())
+        return agree("the mean variance and 1", totals / rows["last"].max() - 1, 1e-9) & always(
+            "the next $q$ brings the two levels closer", steps < 0
+        )
+
+    def concentrates(shares: pd.Series) -> Outcome:
+        return always("the next $m$ gives those five a larger share", np.diff(shares) > 0)
+
+    unit_tail = bilevel.assign(variance=bilevel["variance"].where(bilevel["first"] == 1, 1))
+    five = decaying[decaying["k"] == 5]["cumulative_share"]
+    first_five = decaying[decaying["k"] <= 5].groupby("m")["variance"].sum()
     return [
         Claim(
             "bilevel-weights",
             "Thesis, Figure 1.1",
             "The bi-level variances always sum to $d$, and become more equal as $q$ grows.",
-            gap < 1e-9 and (np.diff(ratios) < 0).all(),
-            {
-                "relative error of the sum, at most": bound(gap),
-                "ratio of the levels at the first q": ratios.iloc[0],
-                "at the last": ratios.iloc[-1],
-            },
+            levels(bilevel),
+            Control("The unfavoured features keep the variance 1.", levels(unit_tail)),
         ),
         Claim(
             "decaying-weights",
             "Thesis, Figure 1.2",
-            "A larger $m$ concentrates the variance on the early features.",
-            always(np.diff(shares) > 0),
-            {
-                "share of five features at the first m": shares.iloc[0],
-                "at the last": shares.iloc[-1],
-            },
+            "With the variances $k^{-m}$, a larger $m$ concentrates the variance on the early "
+            "features, such as the first five.",
+            concentrates(five),
+            Control("Their variance is not divided by the total.", concentrates(first_five)),
         ),
     ]
 
@@ -60,121 +61,152 @@ def formulas(P: Parameters) -> Claim:
         stray = scores - found["survival"] * truth
         return {
             "survival": found["survival"] - np.mean(scores * truth),
-            "squared contamination": found["contamination"] ** 2 - np.mean(stray**2),
+            "unscaled": fit.weights[0] - np.mean(scores * truth),
+            "contamination": found["contamination"] - np.std(stray),
             "regression risk": found["regression_risk"] - np.mean((scores - truth) ** 2),
             "classification risk": found["classification_risk"] - np.mean(scores * truth < 0),
         }
 
+    def test(frame: pd.DataFrame) -> Outcome:
+        first, second, third, fourth = (
+            mean_near(f"the formula's error in {name}", frame[name], 0, 0.02)
+            for name in ("survival", "contamination", "regression risk", "classification risk")
+        )
+        return first & second & third & fourth
+
     gaps = op.sweep(formula_less_estimate, trials=P.trials, seed=(P.seed, "formulas"))
-    gaps = gaps.drop(columns="trial")
     return Claim(
         "survival-and-contamination",
         "Thesis, Equations 1.3 and 1.5",
-        "Survival is the part of a score that follows the true feature, and contamination the "
-        "standard deviation of the rest. With our formulas they give both risks.",
-        all(abs(gap.mean()) <= allowance(gap, 2 * gaps.shape[1]) for _, gap in gaps.items()),
-        {f"formula less estimate, {name}": gap.mean() for name, gap in gaps.items()},
+        "For Gaussian features, survival is the part of a score that follows the true feature, and "
+        "contamination the standard deviation of the rest. With our formulas they give both risks.",
+        test(gaps),
+        Control(
+            r"Survival is read off the weight, without the factor $\sqrt{\lambda_t}$.",
+            test(gaps.assign(survival=gaps["unscaled"])),
+        ),
+        method="Each formula is compared with an estimate from 2,000 new points. Forty such "
+        "estimates have a standard error of at most about 0.003, so they can resolve 0.02.",
     )
 
 
-def risks(frame: pd.DataFrame) -> list[Claim]:
+def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     real, binary, svm = (
         frame[frame["learner"] == name].reset_index() for name in ("real", "binary", "svm")
     )
-    last = svm["q"] == svm["q"].max()
-    gaps = (svm["classification_risk"] - binary["classification_risk"])[last].abs()
-    survival = real.groupby("q")["survival"].mean()
+    last = P.ensembles[-1]
+
+    def both_fall(measure: str) -> Outcome:
+        return falls(f"the real interpolator's {measure}", real, "q", measure) & falls(
+            f"the binary one's {measure}", binary, "q", measure
+        )
+
+    def joins(other: pd.DataFrame) -> Outcome:
+        gaps = (svm["classification_risk"] - other["classification_risk"])[svm["q"] == last.q]
+        return agree("the two classification risks", gaps, 1e-3)
+
     return [
         Claim(
             "survival-falls",
             "Thesis, Section 1.4.1",
-            "Survival falls from one regime to the next.",
-            every(falls(real, "q", "survival"), falls(binary, "q", "survival")),
-            {"real interpolator, first q": survival.iloc[0], "last q": survival.iloc[-1]},
+            "With bi-level Gaussian features, survival falls as $q$ grows.",
+            both_fall("survival"),
+            Control("Contamination stands in for survival.", both_fall("contamination")),
         ),
         Claim(
             "svm-joins-interpolator",
             OURS,
-            "At the largest $q$, the SVM has the binary interpolator's risk in every draw.",
-            (gaps < 1e-9).all(),
-            {"draws": len(gaps), "gap in classification risk, at most": bound(gaps.max())},
+            r"At the largest $q$, if the total variance is at least $2n \log n$ times that of any "
+            "one feature, the SVM has the binary interpolator's risk in every draw.",
+            joins(binary).provided(
+                last.d / last.head >= 2 * P.n * np.log(P.n), "No $q$ here is so large."
+            ),
+            Control("The real interpolator stands in for the binary one.", joins(real)),
+            method=r"The size $2n \log n$ is that of Chapter 8. The tolerance is too small to see "
+            "in Figure 1.3, and allows for a rare draw with one point just off the margin.",
         ),
     ]
 
 
 def crossover(P: Parameters) -> Claim:
-    regression, classification = (
-        risk[P.ensembles[0].regime_middles[1]] for risk in _in_the_middles(P, P.ensembles[0])
-    )
+    def test(ensemble: op.Bilevel) -> Outcome:
+        regression, classification = _in_the_middles(P, ensemble)[1]
+        return mean_below("the regression risk", regression, 1 - _NEAR) & mean_above(
+            "the classification risk", classification, _NEAR
+        )
+
     return Claim(
         "smooth-crossover",
         OURS,
         "At the sizes of Figure 1.3, both risks in the middle of regime 2 are still more than "
         f"{_NEAR} from their limits.",
-        every(positive(1 - regression - _NEAR), positive(classification - _NEAR)),
-        {"regression risk": regression.mean(), "classification risk": classification.mean()},
+        test(P.ensembles[0]),
+        Control("The ensemble with the larger $p$ is used.", test(P.sharp)),
     )
 
 
 def theorem(P: Parameters) -> list[Claim]:
-    """Judged in the middle of each regime: a finite n can only be near a limit, or near a rival."""
-    regression, classification = _in_the_middles(P, P.sharp)
-    statements = [
-        "For $q < 1 - r$, both risks tend to 0.",
-        "For $1 - r < q < 1 - r + (p - 1)/2$, the regression risk tends to 1 and the "
-        "classification risk to 0.",
-        "For larger $q$, the regression risk tends to 1 and the classification risk to 1/2.",
-    ]
+    middles = _in_the_middles(P, P.sharp)
+    ranges = "$0 < q < 1 - r$", "$1 - r < q < 1 - r + (p - 1)/2$", "$q > 1 - r + (p - 1)/2$"
 
-    def finding(q: Any, regime: int) -> Finding:
-        for index, (first, second) in enumerate(_LIMITS):
-            if every(within(regression[q], first, _NEAR), within(classification[q], second, _NEAR)):
-                return index == regime
-        return None
+    def near(regime: int, limits: tuple[float, float]) -> Outcome:
+        regression, classification = middles[regime]
+        return mean_near("the regression risk", regression, limits[0], _NEAR) & mean_near(
+            "the classification risk", classification, limits[1], _NEAR
+        )
+
+    def test(regime: int, limits: tuple[float, float]) -> Outcome:
+        arrived = any(near(regime, each).finding for each in _LIMITS)
+        return near(regime, limits).provided(arrived, "At this size no limit has been reached.")
 
     return [
         Claim(
             f"theorem-1-regime-{regime + 1}",
             "Thesis, Theorem 1",
-            statement,
-            finding(q, regime),
-            {
-                "q": q,
-                "regression risk": regression[q].mean(),
-                "classification risk": classification[q].mean(),
-            },
+            f"With bi-level Gaussian features and {ranges[regime]}, the real interpolator's "
+            f"regression risk tends to {limits[0]}, and the binary interpolator's classification "
+            f"risk to {limits[1]}.",
+            test(regime, limits),
+            Control("The limits are another regime's.", test(regime, _LIMITS[regime - 1])),
+            method="It is judged at the regime's middle $q$, in the ensemble with the larger $p$. "
+            "The tolerance is a tenth of the least distance between two regimes' limits. A finite "
+            "$n$ counts against the theorem only if it is near a rival limit.",
         )
-        for regime, (q, statement) in enumerate(zip(regression, statements, strict=True))
+        for regime, limits in enumerate(_LIMITS)
     ]
 
 
 def range_of_q(P: Parameters) -> Claim:
     Z = op.random_stream(P.seed, "q = 0").standard_normal((_SMALL.n, _SMALL.d))
-    at_zero = op.GaussianFeatures(np.arange(_SMALL.d) < _SMALL.s).at(Z)
-    above = op.GaussianFeatures(replace(_SMALL, q=0.01)).at(Z)
-    misses = {
-        q: op.min_norm_interpolator(sample.X, sample.y).residual
-        for q, sample in ((0.0, at_zero), (0.01, above))
-    }
+
+    def test(problem: op.GaussianFeatures) -> Outcome:
+        sample = problem.at(Z)
+        misses = op.min_norm_interpolator(sample.X, sample.y).scores(sample.X) - sample.y
+        return agree("the score and the label", misses, INTERPOLATES)
+
+    printed = test(op.GaussianFeatures(np.arange(_SMALL.d) < _SMALL.s))
     return Claim(
         "theorem-1-range",
         "Thesis, Theorem 1",
         "The first regime includes $q = 0$, so a binary interpolator exists there.",
-        misses[0.0] <= INTERPOLATES,
-        {"largest miss at q = 0": misses[0.0], "at q = 0.01, at most": bound(misses[0.01])},
+        printed,
+        Control("The printed statement, $q = 0$.", printed),
         Amendment(
             "misprint",
             "It needs $q > 0$, as in Definition 1.3.5. At $q = 0$ only $s < n$ features are left.",
-            misses[0.01] <= INTERPOLATES,
+            test(op.GaussianFeatures(replace(_SMALL, q=0.01))),
         ),
     )
 
 
-def _in_the_middles(P: Parameters, ensemble: op.Bilevel) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Theorem 1's two risks, with a column for the middle of each regime."""
+def _in_the_middles(P: Parameters, ensemble: op.Bilevel) -> list[tuple[pd.Series, pd.Series]]:
+    """Theorem 1's two risks, in the middle of each regime."""
     n, p, qs, r = ensemble.n, ensemble.p, ensemble.regime_middles, ensemble.r
     frame = op.bilevel_risks(n, p, qs, r, learner=["real", "binary"], trials=P.trials, seed=P.seed)
-    return (
-        by_trial(frame[frame["learner"] == "real"], "q", "regression_risk"),
-        by_trial(frame[frame["learner"] == "binary"], "q", "classification_risk"),
-    )
+    return [
+        (
+            rows[rows["learner"] == "real"]["regression_risk"],
+            rows[rows["learner"] == "binary"]["classification_risk"],
+        )
+        for _, rows in frame.groupby("q")
+    ]

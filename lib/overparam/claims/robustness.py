@@ -1,4 +1,4 @@
-"""The statements of the talk's first half, each with its test."""
+"""The statements of the talk's first half, each with its test and its control."""
 
 from collections.abc import Iterator
 
@@ -11,10 +11,9 @@ import overparam as op
 from overparam.chapters.robustness import Parameters
 from overparam.learners import minimax
 from overparam.learners.hinge import HingeProblem, Line
-from overparam.models.arrays import Array
-from overparam.report.claims import OURS, Amendment, Claim
-from overparam.report.findings import always, every
-from overparam.report.numbers import bound
+from overparam.models.arrays import Array, Mask
+from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.outcomes import above, agree, always, below
 from overparam.studies.sweep import Row
 
 _EQUAL = 1e-6  # between two optimal values
@@ -29,45 +28,49 @@ def overfitting() -> Claim:
         grid, samples = (legendre.legvander(np.linspace(-1, 1, n), degree) for n in (20_001, 10))
         return float(np.abs(grid @ np.linalg.pinv(samples)).sum(axis=1).max())
 
-    gains = {f"worst amplification, degree {degree}": amplification(degree) for degree in (2, 9)}
-    low, high = gains.values()
+    def test(degree: int) -> Outcome:
+        ratio = amplification(degree) / amplification(2)
+        return above("its largest move, over that of the parabola,", ratio, 2)
+
     return Claim(
         "overfitting-is-sensitive",
         "Talk, Fact 2",
-        "The polynomial through all ten samples is more sensitive to them than a parabola is.",
-        high > low,
-        gains,
+        "The polynomial through ten evenly spaced samples is far more sensitive to them than a "
+        "parabola that is fitted to them.",
+        test(9),
+        Control("So is a cubic.", test(3)),
     )
 
 
 def example_sets() -> list[Claim]:
     frame = _added_losses()
-    added = frame.pivot_table(index="set", columns="b", values="added_loss")
-    fits = frame.groupby("set")["between"].all() & ((added - 1).abs().max(axis=1) < _EQUAL)
 
-    def evidence(*names: str) -> dict[str, float]:
-        return {f"{name}, loss added at b = {b}": added[b][name] for name in names for b in added}
+    def test(*names: str) -> Outcome:
+        rows = frame[frame["set"].isin(names)]
+        return always("the set lies between the inner and the outer one", rows["between"]) & agree(
+            "the loss that it adds and the penalty", rows["added_loss"] - 1, _EQUAL
+        )
 
+    method = "Three points on a line are moved on a grid, for two intercepts."
     return [
         Claim(
             "sets-1-and-2",
             "Talk, Examples 1 and 2",
-            "A shared budget, and a single moving point, are sublinear aggregated sets.",
-            fits["a shared budget"] and fits["one point moves"],
-            evidence("a shared budget", "one point moves"),
+            r"The disturbances with $\sum_i \|\delta_i\| \le c$, and those that move a single "
+            "point by at most $c$, are sublinear aggregated sets.",
+            test("outer", "inner"),
+            Control("Every point may move by $c$.", test("box")),
+            method=method,
         ),
         Claim(
             "set-3",
             "Talk, Example 3",
-            r"So is the set that our copy prints as $\sum_i \sqrt{c_i} \, \|\delta_i\| \le c$. It "
-            "defines no $c_i$; we tried 1, 1 and 1/4.",
-            fits["as printed"],
-            evidence("as printed", "square roots"),
-            Amendment(
-                "misprint",
-                r"The set is $\sum_i \sqrt{c \|\delta_i\|} \le c$.",
-                fits["square roots"],
-            ),
+            r"The disturbances with $\sum_i \sqrt{c \|\delta_i\|} \le c$ are a sublinear "
+            "aggregated set. (This is our reading of a formula that our copy seems to have "
+            "garbled.)",
+            test("square roots"),
+            Control("Squares stand in for the roots.", test("squares")),
+            method=method,
         ),
     ]
 
@@ -129,58 +132,73 @@ def random_problems(P: Parameters) -> pd.DataFrame:
 
 
 def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFrame) -> list[Claim]:
-    values, overlapping = values.dropna(), random[~random["separable"]]
-    gaps = (overlapping["minimax"] - overlapping["penalised"]).abs()
-    ellipse = values["shape"] == "ellipse"
-    outside, missed = _outside(values), _outside(controls.set_index("case"))
-    agree = controls["should_agree"].to_numpy()
+    values, missed = values.dropna(), _outside(controls.set_index("case"))
+    expected = controls["should_agree"].to_numpy()
+
+    def bracketed(rows: pd.DataFrame) -> Outcome:
+        return agree("the penalised value and the min-max bracket", _outside(rows), _EQUAL)
+
+    def dual_norm(separable: bool) -> Outcome:
+        rows = random[random["separable"] == separable]
+        return agree(
+            "the two values for a diamond", rows["minimax"] - rows["penalised"], _EQUAL
+        ) & agree("those for a disc, by cutting planes,", missed["disc"], _CUTTING_PLANES)
+
+    def detects(agreeing: Mask) -> Outcome:
+        right = (missed < _CUTTING_PLANES) == agreeing
+        return always("the two values agree or differ as they should", right)
+
+    another_shapes = values.assign(penalised=np.roll(values["penalised"], 1))
     return [
         Claim(
             "proposition",
             "Talk, Proposition",
-            "On data that are not separable, the robust problem is the one with the penalty "
-            r"$\sup_{\delta \in \mathcal N_0} w \cdot \delta$.",
-            (outside < _EQUAL).all(),
-            {
-                "budgets and shapes": len(values),
-                "distance outside the brackets, at most": bound(outside.max(), _EQUAL),
-                "widest bracket for the ellipse": (values["upper"] - values["lower"])[
-                    ellipse
-                ].max(),
-            },
+            "On data that are not separable, and for a sublinear aggregated set, the robust "
+            r"problem is the one with the penalty $\sup_{\delta \in \mathcal N_0} w \cdot \delta$.",
+            bracketed(values),
+            Control("Each shape gets another shape's penalty.", bracketed(another_shapes)),
+            method="The min-max problem is solved as a linear program over the vertices of four "
+            "shapes. A curved shape is bracketed between two polygons.",
         ),
         Claim(
             "corollary",
             "Talk, Corollary",
-            r"A shared budget $c$ in the dual norm gives the penalty $c \|w\|$.",
-            every(always(gaps < _EQUAL), missed["disc"] < _CUTTING_PLANES),
-            {"random problems": len(gaps), "gap, at most": bound(gaps.max(), _EQUAL)},
+            r"On data that are not separable, a shared budget $c$ in the dual norm gives the "
+            r"penalty $c \|w\|$.",
+            dual_norm(separable=False),
+            Control("The data are separable.", dual_norm(separable=True)),
+            method="Random problems are solved over the vertices of a diamond. For the disc we use "
+            "cutting planes: for each subset of the hinges, a general solver finds the disturbance "
+            "that hurts it most; the classifier answers all those found so far; and the two "
+            "alternate until their values meet.",
         ),
         Claim(
             "controls-differ",
             OURS,
-            "The same checks agree in a kernel's feature space, and detect each broken hypothesis.",
-            (missed[agree] < _CUTTING_PLANES).all() and (missed[~agree] > _CUTTING_PLANES).all(),
-            {"least gap where one is expected": missed[~agree].min()},
+            "The min-max value equals the penalised one in a kernel's feature space too. It "
+            "differs if the budget is below the margin, the norm is not the dual one, the budget "
+            "is not shared, or the set is one-sided.",
+            detects(expected),
+            Control("They agree in every case.", detects(np.ones_like(expected))),
         ),
     ]
 
 
 def separable(values: pd.DataFrame, random: pd.DataFrame) -> Claim:
     checked, random = values.dropna(), random[random["separable"]]
-    expected = checked.assign(penalised=checked["penalised"] * (checked["c"] >= checked["margin"]))
-    gap = (random["minimax"] - random["robust"]).abs().max()
+
+    def test(jump: pd.Series) -> Outcome:
+        predicted = checked.assign(penalised=checked["penalised"] * (checked["c"] >= jump))
+        gaps = np.append(_outside(predicted), random["minimax"] - random["robust"])
+        return agree("this rule and the min-max value", gaps, _EQUAL)
+
     return Claim(
         "separable-jump",
         OURS,
-        "On separable data the robust value is 0 below the margin, and the regularised value from "
-        "there on.",
-        (_outside(expected) < _EQUAL).all() and gap < _EQUAL,
-        {
-            "random separable problems": len(random),
-            "where the two values differ": (random["penalised"] - random["minimax"] > _EQUAL).sum(),
-            "gap of our formula to the min-max value, at most": bound(gap, _EQUAL),
-        },
+        "On separable data the robust value is 0 while the budget is below the margin, and the "
+        "regularised value from there on.",
+        test(checked["margin"]),
+        Control("The jump comes a fifth later.", test(1.2 * checked["margin"])),
     )
 
 
@@ -198,59 +216,71 @@ def box(eight: Array, labels: Array, P: Parameters, c: float = 0.5) -> Claim:
             }
 
     frame = op.sweep(random_classifiers, trials=P.trials, seed=(P.seed, "box"))
-    slack = frame["bound"] - frame["worst"]
+
+    def test(limit: str) -> Outcome:
+        return always("a random classifier obeys the bound", frame["worst"] < frame[limit] + _EQUAL)
+
     return Claim(
         "box-bound",
         "Talk, proof sketch",
-        r"With a budget $c$ for each point, the loss is at most the hinge loss plus $nc \|w\|$.",
-        slack.min() > -_EQUAL,
-        {
-            "random classifiers": len(frame),
-            "with equality": (slack < _EQUAL).sum(),
-            "above the hinge loss plus one penalty": (
-                frame["worst"] > frame["shared"] + _EQUAL
-            ).sum(),
-        },
+        r"If each of $n$ points may move by $c$, the summed hinge loss rises by at most $nc "
+        r"\|w\|$.",
+        test("bound"),
+        Control(r"It rises by at most $c \|w\|$.", test("shared")),
     )
 
 
 def kernels(values: pd.DataFrame, controls: pd.DataFrame) -> list[Claim]:
-    gap = (values["svc"] / values["ours"] - 1).abs().max()
-    case = controls[controls["case"] == "RBF, not separable"]
-    missed = _outside(case).item()
+    missed = _outside(controls.set_index("case"))
+
+    def same(objective: pd.Series) -> Outcome:
+        return agree(
+            "its objective and ours, relative to their size,", objective / values["ours"] - 1, 1e-4
+        )
+
+    def robust(case: str) -> Outcome:
+        return agree("the regularised and the min-max value", missed[case], _CUTTING_PLANES)
+
     return [
         Claim(
             "same-path-as-svc",
             OURS,
-            r"The usual SVM with constant $C$ solves the talk's problem at $c = \|w\| / C$.",
-            gap < 1e-4,
-            {"fits": len(values), "relative gap, at most": bound(gap, 1e-4)},
+            r"scikit-learn's SVC with the constant $C$ solves the talk's problem at $c = \|w\| / "
+            r"C$.",
+            same(values["svc"]),
+            Control(
+                "Its own penalty, which is half as large there, is taken for the talk's.",
+                same(values["svc"] - values["c"] ** 2 * values["C"] / 2),
+            ),
         ),
         Claim(
             "kernel-equivalence",
             "Talk, kernelisation",
             "If its features are not separable, the kernel SVM is a robust classifier, against "
             "disturbances in its feature space.",
-            missed < _CUTTING_PLANES,
-            {
-                "regularised value": case["penalised"].item(),
-                "gap to the cutting planes, at most": bound(missed, _CUTTING_PLANES),
-            },
+            robust("RBF, not separable"),
+            Control("They are separable.", robust("RBF, separable, c below the margin")),
         ),
     ]
 
 
 def lemma_1(pairs: pd.DataFrame, disc: pd.DataFrame) -> Claim:
-    features = disc.filter(like="phi")
-    farthest = ((features - features.iloc[0]) ** 2).sum(axis=1).max() ** 0.5
-    ratios = (pairs["feature"] / pairs["limit"]).groupby(pairs["kernel"], sort=False).max()
+    features, explicit = disc.filter(like="phi"), pairs[pairs["kernel"] == "degree 2"]
+    from_centre = np.linalg.norm(features - features.iloc[0], axis=1)
+    shares = np.append(explicit["feature"] / explicit["limit"], from_centre / disc["limit"])
+
+    def test(found: Array) -> Outcome:
+        return below("for the quadratic kernel, the largest share of that limit", found.max(), 1)
+
     return Claim(
         "lemma-1",
         "Talk, Lemma 1",
-        r"A step $\delta$ of the input moves the features by at most $\sqrt{f(\|\delta\|^2)}$, so "
-        "a small ball of inputs maps into a small ball of features.",
-        (ratios < 1 + _EQUAL).all() and farthest <= disc["limit"][0],
-        {f"largest share of the limit, {kernel}": ratio for kernel, ratio in ratios.items()},
+        r"If $k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$, then a step $\delta$ of the "
+        r"input moves the features by at most $\sqrt{f(\|\delta\|^2)}$.",
+        test(shares),
+        Control("The function $f$ is halved.", test(shares * np.sqrt(2))),
+        method="For the linear and the RBF kernel the two sides are equal by definition, so only "
+        "the quadratic kernel, with its explicit features, is a test.",
     )
 
 
@@ -262,13 +292,10 @@ def _outside(frame: pd.DataFrame) -> pd.Series:
 def _added_losses() -> pd.DataFrame:
     """What each set adds to the loss of w = 1, by search. A penalty could not depend on b."""
     moves, rows = (np.indices((41, 41, 41)).reshape(3, -1).T - 20) / 10, []
-    inner, outer = (op.in_aggregated_set(moves, 1, kind) for kind in ("inner", "outer"))
-    members = {
-        "one point moves": inner,
-        "a shared budget": outer,
-        "square roots": op.in_aggregated_set(moves, 1, "square roots"),
-        "as printed": op.in_aggregated_set(moves * np.sqrt([1, 1, 1 / 4]), 1, "outer"),
-    }
+    kinds = "inner", "outer", "square roots", "box"
+    members = {kind: op.in_aggregated_set(moves, 1, kind) for kind in kinds}
+    members["squares"] = op.in_aggregated_set(moves**2, 1, "outer")
+    inner, outer = members["inner"], members["outer"]
     for b in (0, -2):
         losses = np.maximum(0, 1 - np.array([1, -1, 1]) * ([1, 1, 3] - moves + b)).sum(axis=1)
         rows += [

@@ -1,6 +1,7 @@
 """Pairs of a training point and a test point that could be disturbed copies of each other."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike
 from overparam.errors import InputError
 from overparam.models.arrays import Array, Indices, as_labels, as_matrix, as_number, as_vector
 from overparam.models.memory import require_memory
+
+Values = TypeVar("Values", float, Array)
 
 
 def largest_pairing(
@@ -173,9 +176,16 @@ def robustness_bound(
         as_number(value, name=name, least=0)
         for name, value in (("radius", radius), ("unpaired", unpaired), ("longest", longest))
     )
-    norm = math.sqrt(w @ w)
-    paired = float(np.maximum(0, 1 - y * (X @ w + b)).mean()) + radius * norm
-    return unpaired + paired, unpaired * (1 + longest * norm + abs(b)) + paired
+    hinge = float(np.maximum(0, 1 - y * (X @ w + b)).mean())
+    return bounds_from(hinge, math.sqrt(w @ w), b, radius, unpaired, longest)
+
+
+def bounds_from(
+    hinge: Values, norm: Values, intercept: Values, radius: float, unpaired: float, longest: float
+) -> tuple[Values, Values]:
+    """Both bounds, for one classifier or for many."""
+    paired = hinge + radius * norm
+    return unpaired + paired, unpaired * (1 + longest * norm + abs(intercept)) + paired
 
 
 def _two_samples(

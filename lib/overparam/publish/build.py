@@ -50,7 +50,7 @@ class Build:
             if not self.force and read_record(work / "built.json") == self._built(wanted, folders):
                 self.listener.say(f"Nothing has changed: reused the site and {', '.join(plan)}.")
                 return
-            build_site = stack.enter_context(site_builder(stage, work / "site"))
+            build_site = stack.enter_context(site_builder(stage, work / "site", bool(browser)))
             steady = self._chapters(copy, plan, chapter_keys, stage)
             self.listener.say("Building the site.")
             if self.force:

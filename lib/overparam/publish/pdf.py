@@ -100,6 +100,7 @@ def _one_page(site: Path, pages: list[str]) -> tuple[BeautifulSoup, Mapping[str,
     listing.append(book.new_tag("h1", string="Contents"))
     for page, article in articles.items():
         _relink(article, site, page, Path(pages[0]).parent)
+        _keep_headings_with_their_text(article, book)
         for folded in article.select("details.sd-dropdown"):
             folded["open"] = ""  # paper cannot be clicked
         anchor = article["id"] = _anchor(page)
@@ -114,6 +115,17 @@ def _one_page(site: Path, pages: list[str]) -> tuple[BeautifulSoup, Mapping[str,
     return book, numbers
 
 
+def _keep_headings_with_their_text(article: Tag, book: BeautifulSoup) -> None:
+    """A heading that is pushed to the next sheet by itself also gets a second bookmark."""
+    for heading in article.select("h2, h3"):
+        for link in heading.select(".headerlink"):
+            link.extract()
+        after = heading.find_next_sibling()
+        box = heading.wrap(book.new_tag("div", attrs={"class": "kept-together"}))
+        if after and (after.name == "p" or "admonition" in after.get_attribute_list("class")):
+            box.append(after)
+
+
 def _relink(article: Tag, site: Path, page: str, home: Path) -> None:
     """Make ids unique across pages, and turn links between pages into links within the PDF."""
     folder = (site / page).parent
@@ -123,7 +135,7 @@ def _relink(article: Tag, site: Path, page: str, home: Path) -> None:
         image["src"] = Path(os.path.relpath(folder / str(image["src"]), site / home)).as_posix()
     for link in article.select("a[href]"):
         address, _, fragment = str(link["href"]).partition("#")
-        if re.match(r"\w+:", address):
+        if re.match(r"\w+:", address) or address.endswith(".pdf"):
             continue
         target = Path(os.path.relpath(folder / address, site)).with_suffix("") if address else page
         link["href"] = "-".join(filter(None, [f"#{_anchor(Path(target).as_posix())}", fragment]))

@@ -22,6 +22,7 @@ _DIRECTIVE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
+_SECTION = re.compile(r"^\(([\w-]+)\)=\n", re.MULTILINE)  # the label above a heading
 _KINDS = {"glue:figure": "Figure", "glued-table": "Table", "math": "Equation"}
 
 
@@ -31,6 +32,7 @@ class Readable:
     notebooks: Mapping[str, NotebookNode]  # executed, by chapter
 
     def markdown(self, chapter: str, text: str) -> str:
+        text = _SECTION.sub("", text)
         text = _DIRECTIVE.sub(lambda found: self._block(chapter, found), text)
         text = _ROLE.sub(lambda found: self._inline(chapter, *found.groups()), text)
         return re.sub(r"(?m)^(.+)\n: ", r"**\1.** ", text)  # a definition list
@@ -89,6 +91,7 @@ class Readable:
         prose = "\n".join(c.source for c in self.notebooks[chapter].cells if "outputs" not in c)
         number = re.findall(r"^\d+", self.sources.title(chapter))
         places: dict[str, Iterator[int]] = defaultdict(count)
+        yield from ((label, label) for label in _SECTION.findall(prose))
         for found in _directives(prose):
             if label := _label(found):
                 noun = _noun(found["kind"])

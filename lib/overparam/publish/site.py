@@ -18,6 +18,8 @@ from overparam.publish.sources import Sources
 from overparam.publish.standby import send, standby
 from overparam.report.outputs import RESULTS_VARIABLE
 
+PDF_VARIABLE = "OVERPARAM_PDF"  # set if the site will have a PDF to link to
+
 _LIBRARIES = (
     "jupyter_book.cli.main",
     "jupyter_book.sphinx",
@@ -31,7 +33,7 @@ _LIBRARIES = (
 
 
 @contextmanager
-def site_builder(stage: Path, work: Path) -> Iterator[Callable[[Sources, str], None]]:
+def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sources, str], None]]:
     """A function that builds `stage`/html from sources and `stage`/results, with the tools' key.
 
     Jupyter Book starts loading at once, while the chapters run.
@@ -65,7 +67,7 @@ def site_builder(stage: Path, work: Path) -> Iterator[Callable[[Sources, str], N
             _LIBRARIES,
             stdout=subprocess.DEVNULL,
             stderr=log,
-            variables={RESULTS_VARIABLE: str(stage / "results")},
+            variables={RESULTS_VARIABLE: str(stage / "results"), PDF_VARIABLE: "1" * pdf},
         ) as sphinx,
     ):
         try:

@@ -2,64 +2,115 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
-from overparam.report.numbers import significant
+from overparam.report.findings import Finding, every
+from overparam.report.numbers import plain, significant
 
-# True, False, or None where the parameters miss the hypothesis or the trials cannot decide.
-Finding: TypeAlias = bool | np.bool_ | None
 Verdict: TypeAlias = Literal["holds", "corrected", "fails", "inconclusive"]
 
 OURS = "This book"  # the source of a statement that neither the thesis nor the talk makes
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What one test found. The `account` gives its evidence and its threshold in words."""
+
+    finding: Finding
+    account: str
+    evidence: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, finding: Finding, words: str, evidence: Mapping[str, Any]) -> Self:
+        """Each ``{}`` in `words` takes the next number. One that is undefined decides nothing."""
+        shown = ["undefined" if math.isnan(value) else plain(value) for value in evidence.values()]
+        account = "".join(a + b for a, b in zip(words.split("{}"), [*shown, ""], strict=True))
+        undefined = "undefined" in shown
+        return cls(None if undefined else finding, account[0].upper() + account[1:], evidence)
+
+    def __and__(self, other: "Outcome") -> "Outcome":
+        finding, account = every(self.finding, other.finding), f"{self.account} {other.account}"
+        return Outcome(finding, account, {**self.evidence, **other.evidence})
+
+    def provided(self, condition: object, otherwise: str) -> Self:
+        """The same, unless the run misses a `condition` without which the test means nothing."""
+        if condition:
+            return self
+        return replace(self, finding=None, account=f"{self.account} {otherwise}")
+
+    @property
+    def verdict(self) -> Verdict:
+        return "inconclusive" if self.finding is None else "holds" if self.finding else "fails"
+
+
+@dataclass(frozen=True)
+class Control:
+    """The same test on a nearby false statement or a broken input, where it must not hold."""
+
+    change: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
 class Amendment:
-    """What to read instead of a printed statement, and whether that is true."""
+    """What to read instead of a printed statement. An "ambiguity" is settled by our reading."""
 
     kind: Literal["misprint", "ambiguity", "error"]
     statement: str
-    finding: Finding
+    outcome: Outcome
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`finding` is whether `statement`, as the source has it, is true of the results."""
+    """`outcome` is that of `statement`, as the source has it."""
 
     id: str
     source: str
     statement: str
-    finding: Finding
-    evidence: Mapping[str, Any]
+    outcome: Outcome
+    control: Control
     amendment: Amendment | None = None
+    method: str = ""  # for the ledger: how it is tested, and why the threshold is what it is
 
     @property
     def verdict(self) -> Verdict:
-        if self.finding is None:
-            return "inconclusive"
-        if self.finding:
-            return "holds"
-        if self.amendment is None:
-            return "fails"
-        if self.amendment.finding is None:
-            return "inconclusive"
-        return "corrected" if self.amendment.finding else "fails"
+        verdict = self.outcome.verdict
+        if verdict == "fails" and self.amendment:
+            amended = self.amendment.outcome.verdict
+            verdict = "corrected" if amended == "holds" else amended
+        # A test that passes a false statement is no evidence for this one.
+        powerless = verdict in ("holds", "corrected") and self.control.outcome.finding
+        return "inconclusive" if powerless else verdict
 
     def record(self) -> dict[str, Any]:
         """The claim as `claims.json` stores it."""
-        record = {
+        account, evidence, amended = self.outcome.account, dict(self.outcome.evidence), {}
+        if self.amendment and self.outcome.verdict == "fails":
+            second = self.amendment.outcome
+            account += f" *As amended:* {second.account}"
+            evidence |= {f"as amended, {name}": value for name, value in second.evidence.items()}
+            if self.verdict == "corrected":
+                amended = {"amended": self.amendment.statement, "kind": self.amendment.kind}
+        if self.control.outcome.finding:
+            account += " With these parameters the test also passes its control."
+        return {
             "id": self.id,
             "source": self.source,
             "statement": self.statement,
             "verdict": self.verdict,
-            "evidence": {name: _stored(value) for name, value in self.evidence.items()},
+            "evidence": {name: _stored(value) for name, value in evidence.items()},
+            **amended,
+            "account": account,
+            "method": self.method,
+            "control": {
+                "change": self.control.change,
+                "verdict": self.control.outcome.verdict,
+                "account": self.control.outcome.account,
+            },
         }
-        if self.amendment and self.verdict == "corrected":
-            record |= {"amended": self.amendment.statement, "kind": self.amendment.kind}
-        return record
 
 
 def _stored(value: float) -> float | None:

@@ -1,13 +1,14 @@
 """Three-valued tests on trials: true, false, or None when the standard error cannot decide."""
 
-from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from overparam.report.claims import Finding
+# True, False, or None where the parameters miss the hypothesis or the trials cannot decide.
+Finding: TypeAlias = bool | np.bool_ | None
 
 # The one-sided chance of three standard errors under the normal law.
 LEVEL = float(special.ndtr(-3))
@@ -18,12 +19,6 @@ def every(*findings: Finding) -> Finding:
     if any(finding is not None and not finding for finding in findings):
         return False
     return None if any(finding is None for finding in findings) else True
-
-
-def always(outcomes: Iterable[object]) -> Finding:
-    """Whether all the outcomes are true; None if there are none, so that nothing was tested."""
-    truths = [bool(outcome) for outcome in outcomes]
-    return all(truths) if truths else None
 
 
 def allowance(samples: ArrayLike, comparisons: int = 1) -> float:
@@ -38,7 +33,9 @@ def allowance(samples: ArrayLike, comparisons: int = 1) -> float:
 def positive(samples: ArrayLike, comparisons: int = 1) -> Finding:
     """Whether the mean of independent samples is above zero."""
     values = np.asarray(samples, dtype=float)
-    if len(values) < 2 or abs(values.mean()) <= allowance(values, comparisons) + 1e-12:
+    if len(values) < 2 or not np.isfinite(values).all():
+        return None
+    if abs(values.mean()) <= allowance(values, comparisons) + 1e-12:
         return None
     return bool(values.mean() > 0)
 
@@ -49,35 +46,17 @@ def within(samples: ArrayLike, target: float, tolerance: float) -> Finding:
     return every(positive(values - target + tolerance), positive(target + tolerance - values))
 
 
-def rises(frame: pd.DataFrame, x: str, y: str) -> Finding:
-    """Whether the mean of `y` ends above its start, with no clear fall at any step along `x`."""
-    return _climbs(by_trial(frame, x, y))
-
-
-def falls(frame: pd.DataFrame, x: str, y: str) -> Finding:
-    return _climbs(-by_trial(frame, x, y))
-
-
-def by_trial(frame: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
-    """`y` with a row for each trial and a column for each `x`, so that comparisons are paired."""
-    return frame.astype({y: float}).pivot_table(index="trial", columns=x, values=y)
-
-
-def ends(frame: pd.DataFrame, x: str, **columns: str) -> dict[str, float]:
-    """Evidence for a trend: the mean of each named column at the least and at the greatest `x`."""
-    means = frame.groupby(x)[list(columns.values())].mean()
-    return {
-        f"{place} {name}": means[column].iloc[row]
-        for name, column in columns.items()
-        for place, row in (("first", 0), ("last", -1))
-    }
-
-
-def _climbs(table: pd.DataFrame) -> Finding:
+def climbs(table: pd.DataFrame) -> Finding:
+    """Whether the mean of the columns ends above its start, with no clear fall at any step."""
     values = table.to_numpy()
-    if values.shape[1] < 2:
+    if values.shape[1] < 2 or not np.isfinite(values).all():
         return None
     steps = np.diff(values, axis=1).T
     if any(positive(step, len(steps)) is False for step in steps):
         return False
     return positive(values[:, -1] - values[:, 0])
+
+
+def by_trial(frame: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
+    """`y` with a row for each trial and a column for each `x`, so that comparisons are paired."""
+    return frame[y].astype(float).groupby([frame["trial"], frame[x]]).mean().unstack()

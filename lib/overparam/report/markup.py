@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from overparam.report.numbers import plain
+AMENDMENTS = {"error": "Amended", "misprint": "Amended", "ambiguity": "Our reading"}
 
 
 def literal(text: object) -> str:
@@ -23,13 +23,6 @@ def badge(verdict: str) -> str:
     return f'<span class="verdict verdict-{verdict}">{verdict}</span>'
 
 
-def evidence(claim: Mapping[str, Any]) -> str:
-    return "; ".join(
-        f"{name}: {'undefined' if value is None else plain(value)}"
-        for name, value in claim["evidence"].items()
-    )
-
-
 def claim_box(claim: Mapping[str, Any]) -> str:
     """A claim's record as the box that a chapter shows."""
     paragraphs = [
@@ -37,6 +30,6 @@ def claim_box(claim: Mapping[str, Any]) -> str:
         f"{badge(claim['verdict'])} **{claim['source']}.** {claim['statement']}",
     ]
     if "amended" in claim:
-        paragraphs.append(f"**Amended.** {claim['amended']}")
-    paragraphs += [f'<span class="evidence">Evidence. {evidence(claim)}.</span>', "</div>"]
+        paragraphs.append(f"**{AMENDMENTS[claim['kind']]}:** {claim['amended']}")
+    paragraphs += [f'<span class="evidence">{claim["account"]}</span>', "</div>"]
     return "\n\n".join(paragraphs)

@@ -32,15 +32,22 @@ def figure(name: str, drawn: Figure, data: pd.DataFrame) -> None:
 
 
 def slider(
-    name: str, draw: Callable[[pd.DataFrame], Figure], data: pd.DataFrame, *, over: str, label: str
+    name: str,
+    draw: Callable[[pd.DataFrame], Figure],
+    data: pd.DataFrame,
+    *,
+    over: str,
+    label: str,
+    still: float = 0.5,
 ) -> None:
     """Show a figure that the book can redraw for each value of the column `over`.
 
-    `draw` takes the rows of one value. The middle one is what print, Jupyter and the files show.
+    `draw` takes the rows of one value. Print, Jupyter and the files show the frame that lies the
+    share `still` of the way along.
     """
     frames = {value: draw(rows) for value, rows in data.groupby(over)}
-    start = len(frames) // 2
-    still = list(frames.values())[start]
+    start = min(int(still * len(frames)), len(frames) - 1)
+    model = list(frames.values())[start]
     series = {
         f"{line}, frame {index}": values
         for index, drawn in enumerate(frames.values())
@@ -51,10 +58,10 @@ def slider(
         "values": [plain(cast(float, value)) for value in frames],
         "start": start,
         "frames": [
-            base64.b64encode(each).decode() for each in aligned_pngs(frames.values(), still)
+            base64.b64encode(each).decode() for each in aligned_pngs(frames.values(), model)
         ],
     }
-    _show_picture(name, still, data, {"series": as_text(series), "slider": controls})
+    _show_picture(name, model, data, {"series": as_text(series), "slider": controls})
 
 
 def table(name: str, shown: pd.DataFrame, data: pd.DataFrame) -> None:

@@ -4,23 +4,32 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from overparam.publish.sphinx import (
+    downloads,
     ledger,
     mending,
     numbering,
     pictures,
     provenance,
+    search,
     sliders,
     tables,
 )
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
+    index = search.Index()
     app.connect("builder-inited", mending.drop_thebe)
     app.connect("builder-inited", provenance.require_fresh_notebooks)
-    app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
+    app.connect("doctree-read", mending.number_proofs)
     app.connect("doctree-read", ledger.label_claims)
     app.connect("doctree-read", provenance.annotate_chapter)
     app.connect("doctree-read", sliders.attach_frames)
+    app.connect("env-updated", index.every_page)
+    app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
+    app.connect("doctree-resolved", downloads.link_pdf)
+    app.connect("doctree-resolved", index.add_page, priority=900)  # once references have names
+    app.connect("build-finished", downloads.write_scripts)
+    app.connect("build-finished", index.write)
     app.add_directive("build-record", provenance.BuildRecord)
     app.add_directive("chapter-picture", pictures.ChapterPicture)
     app.add_directive("ledger", ledger.Ledger)

@@ -14,13 +14,17 @@ from overparam.report import markup
 from overparam.report.claims import OURS, Verdict
 from overparam.report.outputs import claims_of
 
-Claims: TypeAlias = dict[str, list[dict[str, Any]]]  # by chapter
+Record: TypeAlias = dict[str, Any]
 
 _KINDS = {
-    "error": "Error",
-    "misprint": "Misprint in our copy",
-    "ambiguity": "Loose wording",
-    None: "Not reproduced",
+    "error": ("error", "errors"),
+    "misprint": ("misprint", "misprints"),
+    "ambiguity": ("reading of ours", "readings of ours"),
+}
+_CONTROLS = {
+    "fails": "The test rejects that.",
+    "inconclusive": "The test cannot decide that.",
+    "holds": "With these parameters the test accepts that, and so shows nothing.",
 }
 
 
@@ -33,47 +37,69 @@ def label_claims(app: Sphinx, doctree: nodes.document) -> None:
 
 
 class Ledger(SphinxDirective):
-    """Takes one argument: ``counts``, ``claims`` or ``errata``."""
+    """Takes one argument: ``counts``, ``claims``, ``unsettled`` or a kind of amendment."""
 
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        claims = {each.name: claims_of(each.notebook(self.env)) for each in Chapter.all(self.env)}
-        view = {"counts": _counts, "claims": _claims, "errata": _errata}[self.arguments[0]]
-        return self.parse_text_to_nodes("\n\n".join(view(claims)))
+        chapters, (view,) = Chapter.all(self.env), self.arguments
+        claims = {each.name: claims_of(each.notebook(self.env)) for each in chapters}
+        records = [claim for chapter in claims.values() for claim in chapter]
+        if view == "counts":
+            blocks = [*_banner(chapters), *_counts(records)]
+        elif view == "claims":
+            blocks = [block for name in claims for block in _tests(name, claims[name])]
+        else:
+            blocks = [*_departures(records, view)] or ["There are none in this build."]
+        return self.parse_text_to_nodes("\n\n".join(blocks))
 
 
-def _counts(claims: Claims) -> Iterator[str]:
-    records = [claim for chapter in claims.values() for claim in chapter]
+def _banner(chapters: list[Chapter]) -> Iterator[str]:
+    if changed := [each for each in chapters if each.changes]:
+        yield (
+            ":::{admonition} Not the default parameters\n:class: warning changed-parameters\n"
+            f"Other parameters were used in {len(changed)} of the {len(chapters)} chapters, so "
+            "these verdicts may differ from the book's own. {doc}`/book/this_build` lists "
+            "them.\n:::"
+        )
+
+
+def _counts(records: list[Record]) -> Iterator[str]:
     for subject, ours in (("statements of the sources", False), ("statements of our own", True)):
-        counts = Counter(c["verdict"] for c in records if (c["source"] == OURS) == ours)
-        parts = [f"{markup.badge(v)}&nbsp;{counts[v]}" for v in get_args(Verdict) if counts[v]]
-        yield f"**{counts.total()} {subject}:** {' &ensp; '.join(parts)}"
+        chosen = [claim for claim in records if (claim["source"] == OURS) == ours]
+        counts, kinds = (Counter(claim.get(key) for claim in chosen) for key in ("verdict", "kind"))
+        apart = [f"{kinds[k]} {names[kinds[k] != 1]}" for k, names in _KINDS.items() if kinds[k]]
+        parts = [
+            f"{markup.badge(verdict)}&nbsp;{counts[verdict]}"
+            + f" ({', '.join(apart)})" * (verdict == "corrected")
+            for verdict in get_args(Verdict)
+            if counts[verdict]
+        ]
+        yield f"**{len(chosen)} {subject}:** {' &ensp; '.join(parts)}"
 
 
-def _claims(claims: Claims) -> Iterator[str]:
-    for chapter, records in claims.items():
-        yield f":::{{rubric}} {{doc}}`/book/{chapter}`\n:::"
-        yield "\n".join(f"- {markup.badge(c['verdict'])} {_link(c)} {_said(c)}" for c in records)
+def _tests(chapter: str, records: list[Record]) -> Iterator[str]:
+    yield f":::{{rubric}} {{doc}}`/book/{chapter}`\n:::"
+    for claim in records:
+        control = claim["control"]
+        tested = f"{claim['method']} *Control:* {control['change']} {_CONTROLS[control['verdict']]}"
+        yield (
+            f"- {markup.badge(claim['verdict'])} {_said(claim)}\\\n"
+            f'  <span class="evidence">{tested.strip()}</span>'
+        )
 
 
-def _errata(claims: Claims) -> Iterator[str]:
-    departures = [
-        claim
-        for chapter in claims.values()
-        for claim in chapter
-        if claim["verdict"] in ("corrected", "fails") and claim["source"] != OURS
-    ]
-    for kind, name in _KINDS.items():
-        for claim in departures:
-            if claim.get("kind") == kind:
-                yield f"- **{name}.** {_link(claim)} {_said(claim)}"
+def _departures(records: list[Record], view: str) -> Iterator[str]:
+    for claim in (each for each in records if each["source"] != OURS):
+        if claim.get("kind") == view:
+            yield f"- {_said(claim)}"
+        elif view == "unsettled" and claim["verdict"] in ("fails", "inconclusive"):
+            yield f"- {markup.badge(claim['verdict'])} {_said(claim)} {claim['account']}"
 
 
-def _link(claim: dict[str, Any]) -> str:
-    return f"{{ref}}`{claim['source']} <claim-{claim['id']}>`."
-
-
-def _said(claim: dict[str, Any]) -> str:
-    amended = f" *Amended:* {claim['amended']}" if "amended" in claim else ""
-    return f"{claim['statement']}{amended}"
+def _said(claim: Record) -> str:
+    link = f"{{ref}}`{claim['source']} <claim-{claim['id']}>`."
+    amended = (
+        f" *{markup.AMENDMENTS[claim['kind']]}:* {claim['amended']}" if "kind" in claim else ""
+    )
+    return f"{link} {claim['statement']}{amended}"

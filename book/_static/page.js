@@ -1,0 +1,44 @@
+// Small repairs to every page.
+const siteRoot = new URL("..", document.currentScript.src);
+
+// Called by the scripts under _downloads.
+function saveFile(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+// On disk a browser ignores `download`, and would show these files as raw text.
+function downloadFromDisk(event) {
+  const link = event.target.closest('a[download]:is([href$=".ipynb"], [href$=".json"])');
+  if (!link || location.protocol !== "file:") return;
+  event.preventDefault();
+  const src = new URL(`_downloads/${link.pathname.split("/").slice(-2).join("/")}.js`, siteRoot);
+  document.head.append(Object.assign(document.createElement("script"), { src }));
+}
+
+// Whatever is wider than the page scrolls, shows a fading edge, and takes the keyboard.
+function markWhatScrolls() {
+  const boxes = ".math, .pst-scrollable-table-container, .highlight > pre";
+  for (const box of document.querySelectorAll(`article :is(${boxes})`)) {
+    const inline = box.matches("span.math");
+    const wide = inline
+      ? box.firstElementChild?.offsetWidth > box.parentElement.closest(":not(span, em, strong, a)").clientWidth
+      : box.scrollWidth > box.clientWidth + 2;
+    box.classList.toggle("scrolls", wide);
+    if (!wide) continue;
+    box.tabIndex = 0;
+    box.onscroll = () => box.classList.toggle("more", box.scrollLeft + box.clientWidth < box.scrollWidth - 2);
+    box.onscroll();
+  }
+}
+
+document.addEventListener("click", downloadFromDisk);
+document.addEventListener("DOMContentLoaded", () => {
+  // A solution's whole title folds it, and a link within the title would confuse that.
+  for (const link of document.querySelectorAll(".solution > .admonition-title a")) {
+    link.replaceWith(...link.childNodes);
+  }
+  const article = document.querySelector("article");
+  if (article) new ResizeObserver(() => requestAnimationFrame(markWhatScrolls)).observe(article);
+});
+addEventListener("load", () => window.MathJax?.startup?.promise?.then(markWhatScrolls));

@@ -1,0 +1,84 @@
+"""The index that ``_static/searchtools.js`` reads: every section, numbered item, term and function.
+
+Sphinx's own index drops numbers, leads only to pages, and must fetch them for an excerpt, which a
+site on disk may not do.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+_UNSAID = (nodes.section, addnodes.desc, nodes.raw, nodes.math_block, nodes.literal_block)
+_SYMBOLS = {"le": "≤", "ge": "≥", "to": "→", "approx": "≈", "sqrt": "√", "cdot": "·", "pm": "±"}
+_SYMBOLS |= {"sum": "Σ", "times": "×", "infty": "∞", "log": "log", "sin": "sin", "|": "‖"}
+
+
+class Index:
+    def __init__(self) -> None:
+        self.places: dict[str, list[dict[str, str]]] = {}
+
+    def every_page(self, _: Sphinx, env: BuildEnvironment) -> list[str]:
+        """The index is made while pages are written, so all must be."""
+        return sorted(env.found_docs)
+
+    def add_page(self, app: Sphinx, doctree: nodes.document, page: str) -> None:
+        self.places[page] = [
+            {
+                "title": title,
+                "page": app.env.titles[page].astext(),
+                "address": f"{page}.html#{anchor}",
+                "text": " ".join(_words(node).split()).removeprefix(title).strip(),
+            }
+            for title, anchor, node in _places(doctree, app.env.toc_fignumbers.get(page, {}))
+        ]
+
+    def write(self, app: Sphinx, error: Exception | None) -> None:
+        if error is None:
+            places = [place for _, page in sorted(self.places.items()) for place in page]
+            script = f"Search.show({json.dumps(places)});"
+            Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")
+
+
+def _places(
+    doctree: nodes.document, numbers: dict[str, dict[str, tuple[int, ...]]]
+) -> Iterator[tuple[str, str, nodes.Element]]:
+    names = {
+        anchor: f"{kind.capitalize()} {'.'.join(map(str, parts))}"
+        for kind, items in numbers.items()
+        for anchor, parts in items.items()
+    }
+    for node in doctree.findall(nodes.Element):
+        anchor = next(iter(node["ids"]), "")
+        if anchor in names:
+            yield names[anchor], anchor, node
+        elif anchor and isinstance(node, nodes.section) and isinstance(node[0], nodes.title):
+            yield _words(node[0]).strip(), anchor, node
+        elif anchor and isinstance(node, nodes.term):
+            yield _words(node).strip(), anchor, node.parent
+        elif anchor and isinstance(node, addnodes.desc_signature):
+            yield node["fullname"], anchor, node.parent[-1]
+
+
+def _words(node: nodes.Node) -> str:
+    if isinstance(node, nodes.math):
+        return re.sub(r"\\([a-zA-Z]+|.)|[{}]", _symbol, node.astext())
+    if isinstance(node, nodes.Text):
+        return node.astext()
+    words = "".join(_words(child) for child in node.children if not isinstance(child, _UNSAID))
+    return words if isinstance(node, nodes.Inline) else f"{words} "
+
+
+def _symbol(command: re.Match[str]) -> str:
+    name = command[1] or ""
+    case = "SMALL" if name.islower() else "CAPITAL"
+    try:
+        return unicodedata.lookup(f"GREEK {case} LETTER {name.replace('ambd', 'amd')}")
+    except KeyError:
+        return _SYMBOLS.get(name, "")
