@@ -30,6 +30,7 @@ sphinx:
   config:
     autodoc_typehints: none
     napoleon_use_ivar: true
+    strip_signature_backslash: true  # or an attribute loses its trailing underscore
     toc_object_entries_show_parents: hide
     bibtex_reference_style: author_year
     html_static_path: [book/_static]

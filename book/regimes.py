@@ -42,7 +42,7 @@ from overparam.chapters import regimes as plots
 from overparam.chapters.regimes import Parameters
 from overparam.claims import regimes as claims
 from overparam.report import show, style
-from overparam.report.numbers import fixed
+from overparam.report.numbers import fixed, percent
 
 op.require_version("0.2")
 P = Parameters.from_notebook(globals())
@@ -77,21 +77,22 @@ look = pd.DataFrame(
 )
 look["training"] = np.isclose(new[:, None], seen).any(axis=1)
 show.figure("figure-first-look", plots.first_look(look), look)
+show.numbers(right=percent(np.mean(look["score"] * look["truth"] > -1e-12)))
 
 # %% [markdown]
 r"""
 ```{glue:figure} figure-first-look
 :name: figure-first-look
-:alt: A dashed sine wave passes through eight points. The learned curve stays close to zero and shoots up to each point in a thin spike, but is always on the same side of zero as the wave.
+:alt: A dashed sine wave passes through eight points. The learned curve stays close to zero and shoots up to each point in a thin spike, but is almost always on the same side of zero as the wave.
 
 A model with 400 features, fitted to eight points. In the shaded quarters it has the same sign as
 the truth.
 ```
 
 As a copy of the truth, the learned curve is a failure. It hugs zero, and reaches each training
-point by a thin spike. But it never leaves the shaded quarters: asked only for the *sign* of the
-truth, it is always right. The rest of the chapter explains how that can be, and says exactly when
-it happens.
+point by a thin spike. But it hardly ever leaves the shaded quarters: asked only for the *sign* of
+the truth, it is right on {glue:text}`right` of all inputs. The rest of the chapter explains how
+that can be, and says exactly when it happens.
 
 ## Why the classical bounds are silent
 

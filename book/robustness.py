@@ -702,10 +702,11 @@ vectors.
 
 ```{glue:figure} figure-ball-image
 :name: figure-ball-image
-:alt: Concentric circles of inputs become tilted, distorted ovals of features, inside a shaded ball.
+:alt: Concentric circles of inputs become tilted, distorted ovals of features, inside a wire ball. From the side they form a thin curved sheet.
 
 Circles of inputs, and their images under $\phi(x) = (x_0^2, \sqrt2 x_0 x_1, x_1^2)$, inside the
-ball that {prf:ref}`lemma-1` gives.
+ball that {prf:ref}`lemma-1` gives. The three-dimensional space of features is seen from two
+directions.
 ```
 
 In the first figure no pair lies above its line. In the second, the whole image lies inside the

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import unicodedata
+from collections import Counter
 from urllib.parse import unquote, urlsplit
 
 import nbformat
@@ -22,16 +23,27 @@ pytestmark = pytest.mark.chapters
 
 SOURCES = Sources.find()
 SLIDERS = ["regimes", "support_vectors", "margins", "adversarial", "robustness"]
-PHONE = {"width": 400, "height": 800}
+PHONE = {"width": 360, "height": 800}
+# Maths and tables that pass the article's edge, without a box that shows there is more to see.
+CUT_OFF = """() => {
+  const edge = document.querySelector("article").getBoundingClientRect().right + 2;
+  return [...document.querySelectorAll("article :is(mjx-math, table)")].filter((each) => {
+    const box = each.closest(".scrolls.more");
+    const scrolls = box && getComputedStyle(box).overflowX === "auto" && box.tabIndex === 0;
+    const shown = each.checkVisibility() && !each.closest(".toggle-hidden");
+    return shown && each.getBoundingClientRect().right > edge && !scrolls;
+  }).map((each) => each.textContent);
+}"""
 
 
 @pytest.fixture
 def visit(site, browser):
-    """Opens a page. Whatever it asks for beyond the disk is blocked, and fails the test."""
+    """Opens a page. A script error fails the test, as does a request beyond the disk."""
     context, faults = browser.new_context(), []
     context.set_default_timeout(60_000)
-    context.route(re.compile("^(?!file:|data:)"), lambda route: route.abort())
+    context.route(re.compile("^(?!file:|data:|blob:)"), lambda route: route.abort())
     context.on("requestfailed", lambda request: faults.append(request.url))
+    context.on("weberror", lambda error: faults.append(error.error.message))
 
     def open_page(name, viewport=None, query=""):
         page = context.new_page()
@@ -57,11 +69,21 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
     assert page.locator('mjx-mtext[style*="red"]').count() == 0  # an unknown command
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
+
+
+@pytest.mark.parametrize("name", SOURCES.pages())
+def test_ids_are_unique(site, name):
+    ids = Counter(tag["id"] for tag in parsed(site / f"{name}.html").select("[id]"))
+    assert not [each for each, count in ids.items() if count > 1]
 
 
 def test_no_link_is_broken(site):
     pages = {(site / f"{name}.html"): parsed(site / f"{name}.html") for name in SOURCES.pages()}
-    ids = {path: {tag["id"] for tag in soup.select("[id]")} for path, soup in pages.items()}
+    ids = {
+        path: set(re.findall(r' id="([^"]+)"', path.read_text("utf-8")))
+        for path in site.rglob("*.html")
+    }
     broken = []
     for path, soup in pages.items():
         for link in (urlsplit(tag["href"]) for tag in soup.select("a[href]")):
@@ -86,9 +108,27 @@ def test_the_ledger_links_to_every_claim(site):
     }
 
 
-def test_search_finds_theorem_2(visit):
-    results = visit("search", query="?q=Theorem+2").locator("ul.search")
-    expect(results).to_contain_text("How many support vectors", timeout=30_000)
+@pytest.mark.parametrize(
+    ("query", "address"),
+    [
+        ("Theorem 2", "support_vectors.html#theorem-2"),
+        ("figure 4.1", "adversarial.html#figure-4-1"),
+        ("Table 2.1", "support_vectors.html#table-2-1"),
+        ("Exercise 2.4", "support_vectors.html#exercise-dual-ascent"),
+        ("op.hard_margin_svm", "api.html#overparam.hard_margin_svm"),
+        ("regularization", "glossary.html#term-Regularisation"),
+        ("excel", "your_data.html#files"),
+    ],
+)
+def test_search_lands_on_what_was_asked_for(visit, query, address):
+    first = visit("search", PHONE, f"?q={query}").locator("ul.search li").first
+    assert first.locator("a").get_attribute("href").endswith(address)
+    assert len(first.locator(".context").inner_text()) > 30
+
+
+def test_a_query_stays_text(visit):
+    page = visit("search", query="?q=<img src=x onerror=alert(1)> zebra")
+    expect(page.locator("#search-results")).to_have_text("Nothing was found.")
 
 
 @pytest.mark.parametrize("chapter", SLIDERS)
@@ -101,6 +141,16 @@ def test_a_slider_changes_its_picture_from_the_keyboard_and_is_not_printed(visit
             (figure.locator("img").get_attribute("src"), figure.locator("output").inner_text())
         )
     assert all(len(set(values)) == 3 for values in zip(*seen, strict=True))
+    assert figure.locator("a img").count() == 0  # it would open the starting frame
+    page.goto(page.url.replace(chapter, "index"))
+    page.go_back()
+    page.wait_for_function(
+        """() => {
+          const { values } = JSON.parse(document.querySelector(".slider").dataset.slider);
+          const [thumb, reading] = document.querySelectorAll(".slider :is(input, output)");
+          return values[thumb?.valueAsNumber] === reading?.value;
+        }"""
+    )
     page.emulate_media(media="print")
     expect(figure.get_by_role("slider")).to_be_hidden()
     expect(figure.locator("img")).to_be_visible()
@@ -115,9 +165,38 @@ def test_the_phone_menu_opens(visit):
     expect(page).to_have_url(re.compile("ledger"))
 
 
-def test_solutions_start_folded(visit):
-    solution = visit("book/bridges").locator(".solution").first
-    assert "toggle-hidden" in solution.get_attribute("class")
+@pytest.mark.parametrize("chapter", SOURCES.chapters())
+def test_solutions_unfold_one_by_one_and_the_notebook_downloads(visit, site, chapter):
+    page = visit(f"book/{chapter}", PHONE)
+    solutions, folded = page.locator(".solution"), page.locator(".solution.toggle-hidden")
+    expect(folded).to_have_count(solutions.count())
+    for place, solution in enumerate(solutions.all(), start=1):
+        solution.locator(".admonition-title").first.click(position={"x": 150, "y": 12})
+        expect(solution).not_to_have_class(re.compile("toggle-hidden"))
+        expect(folded).to_have_count(solutions.count() - place)
+    page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Notebook", exact=True).click()
+    file = site / "results" / chapter / f"{chapter}.ipynb"
+    assert started.value.suggested_filename == file.name
+    assert json.loads(started.value.path().read_bytes()) == json.loads(file.read_bytes())
+
+
+@pytest.mark.parametrize("name", ["index", "ledger"])
+def test_the_counts_of_a_quick_build_have_a_banner(site, name):
+    assert (
+        "may differ"
+        in parsed(site / "book" / f"{name}.html").select_one(".changed-parameters").text
+    )
+
+
+def test_the_reference_keeps_underscores_and_links_to_the_source(site):
+    page = parsed(site / "book/guide/api.html")
+    names = {tag.text for tag in page.select("dl.field-list strong")}
+    assert {"objective_", "n", "d"} <= names
+    assert not [name for name in names if "," in name.strip(", ")]
+    assert "n (int) – Rows, and" in page.select_one('[id="overparam.Diagnosis"] + dd').text
+    assert page.select_one('a[href*="_modules"][href$="#hard_margin_svm"]')
 
 
 @pytest.mark.parametrize("chapter", SOURCES.chapters())
@@ -173,6 +252,21 @@ def test_the_pdfs_contents_give_the_pages_where_chapters_start(site):
         assert text.startswith(f"{number}{title}")
         assert "\\(" not in text  # maths that was not typeset
     assert len(pages[0].images) == 1
+
+
+def test_the_pdf_is_linked_and_keeps_titles_with_what_they_name(site):
+    def titles(outline):
+        for entry in outline:
+            yield from titles(entry) if isinstance(entry, list) else [entry.title.strip()]
+
+    assert parsed(site / "book/index.html").select_one('a[href="../overparam.pdf"]')
+    reader = PdfReader(site / "overparam.pdf")
+    bookmarks = list(titles(reader.outline))
+    assert not [title for title in bookmarks if title[: len(title) // 2] * 2 == title]
+    texts = [unicodedata.normalize("NFKC", page.extract_text()).strip() for page in reader.pages]
+    assert not [text[-80:] for text in texts[3:] if text.splitlines()[-1].strip() in bookmarks]
+    (table,) = (text for text in texts if "Six points and their pointwise margins" in text)
+    assert "2.287" in table
 
 
 def test_without_a_browser_the_pdf_is_refused_at_once(command, monkeypatch, tmp_path):

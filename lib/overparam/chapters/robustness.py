@@ -172,22 +172,22 @@ def feature_distances(frame: pd.DataFrame) -> Figure:
 
 
 def image_of_a_disc(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(style.WIDTH, 3.7), layout="constrained")
-    left = figure.add_subplot(1, 5, (1, 2), title="(a) inputs")
-    right: Any = figure.add_subplot(1, 5, (3, 5), title="(b) features", projection="3d")
+    figure = Figure(figsize=(style.WIDTH, 3.1), layout="constrained")
+    inputs = figure.add_subplot(1, 3, 1, title="(a) inputs")
+    inputs.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
     rings, columns = frame.groupby("ring"), ["phi0", "phi1", "phi2"]
-    for (_, rows), colour in zip(rings, style.shades(len(rings)), strict=True):
-        left.plot(rows["x0"], rows["x1"], ".-", color=colour, markevery=[0])
-        right.plot(*rows[columns].to_numpy().T, ".-", color=colour, markevery=[0])
+    colours = style.shades(len(rings))
+    for (_, rows), colour in zip(rings, colours, strict=True):
+        inputs.plot(rows["x0"], rows["x1"], ".-", color=colour, markevery=[0])
     up, around = np.meshgrid(np.linspace(0, np.pi, 13), np.linspace(0, 2 * np.pi, 25))
     sphere = np.sin(up) * np.cos(around), np.sin(up) * np.sin(around), np.cos(up)
     ball = frame[columns].to_numpy()[0, :, None, None] + frame["limit"][0] * np.array(sphere)
-    right.plot_wireframe(*ball, color=style.RED, alpha=0.25, linewidth=0.6, label="feature ball")
-    left.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
-    right.set(xlabel="$x_0^2$", ylabel=r"$\sqrt{2}\,x_0 x_1$", zlabel="$x_1^2$")
-    right.set(xticks=[], yticks=[], zticks=[])
-    right.set_box_aspect((1, 1, 1))
-    right.view_init(elev=22, azim=-35)
-    for axis in (right.xaxis, right.yaxis, right.zaxis):
-        axis.labelpad = -10
+    for place, title, view in ((2, "(b) features", (50, -70)), (3, "(c) from the side", (0, 19))):
+        axes: Any = figure.add_subplot(1, 3, place, title=title, projection="3d", proj_type="ortho")
+        axes.plot_wireframe(*ball, color=style.RED, alpha=0.3, linewidth=0.6, label="feature ball")
+        for (_, rows), colour in zip(rings, colours, strict=True):
+            axes.plot(*rows[columns].to_numpy().T, color=colour)
+        axes.set_box_aspect((1, 1, 1), zoom=1.7)
+        axes.view_init(*view)
+        axes.set_axis_off()
     return with_legend(figure)

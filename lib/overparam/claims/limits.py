@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 import overparam as op
+from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import every, within
 from overparam.report.outcomes import below, falls, mean_near, rises
@@ -76,7 +76,7 @@ def approximation(frame: pd.DataFrame) -> Claim:
 
 
 def support_map(frame: pd.DataFrame) -> Claim:
-    def test(predicted: ArrayLike) -> Outcome:
+    def test(predicted: pd.Series | Array) -> Outcome:
         squares = ((frame["chance"] - predicted) ** 2).groupby(frame["distribution"]).mean()
         outcome = below("in the worst map, the root mean square gap", squares.max() ** 0.5, 0.05)
         return outcome.provided(frame["trials"].min() >= 100, "The trials are too few.")
@@ -97,7 +97,7 @@ def support_map(frame: pd.DataFrame) -> Claim:
 
 
 def against_published(frame: pd.DataFrame) -> Claim:
-    def test(chances: ArrayLike) -> Outcome:
+    def test(chances: pd.Series | Array) -> Outcome:
         gaps = chances - frame["published"]
         outcome = mean_near("the difference", gaps, 0, 0.05) & below(
             "the largest one", gaps.abs().max(), 0.1

@@ -62,8 +62,11 @@ def exact_test(frame: pd.DataFrame) -> list[Claim]:
 
 def descent_paths(frame: pd.DataFrame, X: Array, y: Array) -> list[Claim]:
     squared = frame[(frame["panel"] == "b") & (frame["loss"] == "squared")].set_index("step")
-    limits = {"svm": op.hard_margin_svm(X, y), "interpolator": op.min_norm_interpolator(X, y)}
-    apart = op.angle_degrees(*(fit.weights for fit in limits.values())) > 10 * _ARRIVED
+    limits = {
+        "svm": op.hard_margin_svm(X, y).weights,
+        "interpolator": op.min_norm_interpolator(X, y).weights,
+    }
+    apart = op.angle_degrees(*limits.values()) > 10 * _ARRIVED
     far = _logistic_descent_far_on(X, y)
 
     def arrives(earlier: float, last: float) -> Outcome:
@@ -78,7 +81,7 @@ def descent_paths(frame: pd.DataFrame, X: Array, y: Array) -> list[Claim]:
         return arrives(angles.loc[: angles.index[-1] // 10].iloc[-1], angles.iloc[-1])
 
     def by_logistic(limit: str) -> Outcome:
-        return arrives(*(op.angle_degrees(w, limits[limit].weights) for w in far))
+        return arrives(*(op.angle_degrees(w, limits[limit]) for w in far))
 
     return [
         Claim(

@@ -6,9 +6,11 @@ import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import NameObject, TextStringObject
 
 from overparam.errors import InputError, RunError
 from overparam.publish.sources import Sources
@@ -75,6 +77,19 @@ def print_book(copy: Sources, stage: Path, browser: str) -> None:
         for anchor, number in contents.items():
             number.string = str((reader.get_destination_page_number(places[anchor]) or 0) + 1)
     page.unlink()
+    _mend_bookmarks(pdf)
+
+
+def _mend_bookmarks(pdf: Path) -> None:
+    """Chromium writes a heading's words twice if it opens a sheet."""
+    writer = PdfWriter(pdf, incremental=True)
+    waiting: list[Any] = [writer.get_outline_root()]
+    while waiting:
+        entry = waiting.pop()
+        waiting += [entry[link] for link in ("/First", "/Next") if link in entry]
+        if twice := re.fullmatch(r"(.+) ?\1", str(entry.get("/Title", ""))):
+            entry[NameObject("/Title")] = TextStringObject(twice[1])
+    writer.write(pdf)
 
 
 def _one_page(site: Path, pages: list[str]) -> tuple[BeautifulSoup, Mapping[str, Tag]]:
@@ -116,7 +131,6 @@ def _one_page(site: Path, pages: list[str]) -> tuple[BeautifulSoup, Mapping[str,
 
 
 def _keep_headings_with_their_text(article: Tag, book: BeautifulSoup) -> None:
-    """A heading that is pushed to the next sheet by itself also gets a second bookmark."""
     for heading in article.select("h2, h3"):
         for link in heading.select(".headerlink"):
             link.extract()

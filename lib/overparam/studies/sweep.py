@@ -5,6 +5,7 @@ import inspect
 import itertools
 import math
 import os
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -27,6 +28,7 @@ Seed: TypeAlias = int | tuple[int, str]
 
 PROGRESS_VARIABLE = "OVERPARAM_PROGRESS"  # a file that the command watches
 
+_PAUSE = 0.2  # seconds between two reports of progress
 _CHUNKS = 50  # enough to balance workers and draw progress, and few enough to cost nothing
 
 
@@ -112,6 +114,7 @@ def run_trials(
     # Not every backend can send a function that was written inside another, or in a notebook.
     task = joblib.delayed(joblib.wrap_non_picklable_objects(run, keep_wrapper=False))
     stacked: list[Row] = []
+    reported = time.monotonic()
     # The bar appears only in a terminal, and only for a sweep that is slow.
     with workers(), tqdm(desc=name, total=count, delay=3, leave=False, disable=None) as bar:
         streams = joblib.parallel.get_active_backend()[0].supports_return_generator
@@ -119,7 +122,10 @@ def run_trials(
         for finished, chunk in zip(results, chunks, strict=True):
             stacked += finished
             bar.update(len(chunk))
-            _report(f"{name} {chunk.stop}/{count} trials" if chunk.stop < count else "")
+            if time.monotonic() > reported + _PAUSE:
+                reported = time.monotonic()
+                _report(f"{name} {chunk.stop}/{count} trials")
+    _report("")
     return pd.DataFrame(stacked)
 
 

@@ -1,5 +1,8 @@
 """Mends what Jupyter Book's extensions get wrong on our pages."""
 
+import re
+from typing import Any
+
 from docutils import nodes
 from sphinx.application import Sphinx
 
@@ -12,11 +15,26 @@ def drop_thebe(app: Sphinx) -> None:
                 app.disconnect(listener.id)
 
 
-def number_proofs(_: Sphinx, doctree: nodes.document) -> None:
-    """sphinx-proof gives every proof one id, so that a link to one leads to the first."""
-    for count, proof in enumerate(doctree.findall(_is_proof), start=1):
-        proof["ids"] = [f"proof-{count}"]
+def make_ids_unique(_: Sphinx, doctree: nodes.document) -> None:
+    """All proofs come with one id, so that a link to a heading "Proof" leads to the first."""
+    for count, node in enumerate(doctree.findall(_has_a_shared_id)):
+        node["ids"] = [f"{node['ids'][0]}-{count}"]
 
 
-def _is_proof(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.Element) and "proof" in node["ids"]
+def _has_a_shared_id(node: nodes.Node) -> bool:
+    shared = {"proof", "proof-content", "exercise-content", "solution-content"}
+    return isinstance(node, nodes.Element) and bool(shared & {*node["ids"]}) and not node["names"]
+
+
+def split_joint_attributes(*arguments: Any) -> None:
+    """Napoleon reads the attributes ``n, d : int`` as one named d, of the type "n,"."""
+    lines: list[str] = arguments[-1]
+    text = re.sub(
+        r"^:ivar (\S+(?:, \S+)+):(.*?)^:vartype \1:([^\n]*)",
+        lambda joint: "\n".join(
+            f":ivar {name}:{joint[2]}:vartype {name}:{joint[3]}" for name in joint[1].split(", ")
+        ),
+        "\n".join(lines),
+        flags=re.DOTALL | re.MULTILINE,
+    )
+    lines[:] = text.split("\n")

@@ -15,7 +15,8 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-_UNSAID = (nodes.section, addnodes.desc, nodes.raw, nodes.math_block, nodes.literal_block)
+_UNSAID = (addnodes.desc, nodes.raw, nodes.math_block, nodes.literal_block)
+_NOUNS = {"displaymath": "Equation"}
 _SYMBOLS = {"le": "≤", "ge": "≥", "to": "→", "approx": "≈", "sqrt": "√", "cdot": "·", "pm": "±"}
 _SYMBOLS |= {"sum": "Σ", "times": "×", "infty": "∞", "log": "log", "sin": "sin", "|": "‖"}
 
@@ -50,7 +51,7 @@ def _places(
     doctree: nodes.document, numbers: dict[str, dict[str, tuple[int, ...]]]
 ) -> Iterator[tuple[str, str, nodes.Element]]:
     names = {
-        anchor: f"{kind.capitalize()} {'.'.join(map(str, parts))}"
+        anchor: f"{_NOUNS.get(kind, kind.capitalize())} {'.'.join(map(str, parts))}"
         for kind, items in numbers.items()
         for anchor, parts in items.items()
     }
@@ -58,7 +59,7 @@ def _places(
         anchor = next(iter(node["ids"]), "")
         if anchor in names:
             yield names[anchor], anchor, node
-        elif anchor and isinstance(node, nodes.section) and isinstance(node[0], nodes.title):
+        elif anchor and _is_titled(node):
             yield _words(node[0]).strip(), anchor, node
         elif anchor and isinstance(node, nodes.term):
             yield _words(node).strip(), anchor, node.parent
@@ -70,13 +71,22 @@ def _words(node: nodes.Node) -> str:
     if isinstance(node, nodes.math):
         return re.sub(r"\\([a-zA-Z]+|.)|[{}]", _symbol, node.astext())
     if isinstance(node, nodes.Text):
-        return node.astext()
-    words = "".join(_words(child) for child in node.children if not isinstance(child, _UNSAID))
+        return str(node)
+    words = "".join(_words(child) for child in node.children if _is_text(child))
     return words if isinstance(node, nodes.Inline) else f"{words} "
 
 
+def _is_text(node: nodes.Node) -> bool:
+    """A theorem's body is a section too, but has no title and no entry of its own."""
+    return not (isinstance(node, _UNSAID) or _is_titled(node))
+
+
+def _is_titled(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.section) and isinstance(node[0], nodes.title)
+
+
 def _symbol(command: re.Match[str]) -> str:
-    name = command[1] or ""
+    name = (command[1] or "").removeprefix("var")
     case = "SMALL" if name.islower() else "CAPITAL"
     try:
         return unicodedata.lookup(f"GREEK {case} LETTER {name.replace('ambd', 'amd')}")

@@ -1,0 +1,140 @@
+"""Explanations that no cell tests, each tried by changing the one thing that it blames."""
+
+import nbformat
+import numpy as np
+import overparam as op
+import pytest
+from overparam.publish.sources import Sources
+from overparam.report.outputs import all_outputs
+from sklearn.datasets import load_digits
+
+LEARNERS = {
+    "real": lambda s: op.min_norm_interpolator(s.X, s.targets),
+    "binary": lambda s: op.min_norm_interpolator(s.X, s.y),
+    "svm": lambda s: op.hard_margin_svm(s.X, s.y),
+}
+GRID = op.midpoints(32)
+
+
+def fourier(m, d=2000, x=GRID):
+    problem = op.FourierFeatures(op.polynomial_weights(d, m))
+    fit = LEARNERS["binary"](problem.at(x))
+    return problem.function(fit), problem.risks(fit)
+
+
+def test_the_front_pages_model_nearly_always_has_the_right_sign():
+    variances = np.zeros(800)
+    variances[1::2] = np.arange(1, 401) ** -0.5
+    problem = op.FourierFeatures(variances)
+    risks = problem.risks(LEARNERS["real"](problem.at(op.midpoints(8))))
+    assert risks["classification_risk"] < 0.02
+    assert risks["regression_risk"] > 0.7
+
+
+def test_the_svms_poor_regression_at_small_q_is_only_its_scale():
+    found = op.bilevel_risks(529, 1.5, 0.05, 0.5, learner="svm", trials=5, seed=0)
+    survival, contamination = found["survival"], found["contamination"]
+    assert survival.min() > 1.5
+    assert ((contamination / survival) ** 2).max() < 0.1 * found["regression_risk"].min()
+
+
+@pytest.mark.parametrize("p", [1.5, 2])
+def test_contamination_levels_off_near_the_root_of_n_over_d(p):
+    found = op.bilevel_risks(529, p, p - 0.5, 0.5, learner="binary", trials=5, seed=0)
+    assert found["contamination"].mean() == pytest.approx(529 ** ((1 - p) / 2), rel=0.05)
+
+
+def test_a_close_pair_needs_a_third_point_to_leave_the_margin():
+    def all_support(x):
+        return op.hard_margin_svm(op.fourier_features(x, 2049), np.ones(len(x))).support.all()
+
+    assert all(all_support([0.5, 0.5 + gap / 2049]) for gap in (0.1, 0.5, 1, 2))
+    assert not all_support(0.5 + np.array([0, 0.5, 1]) / 2049)
+
+
+def test_the_margin_bound_cannot_tell_the_truth_from_coin_tosses():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((32, 4096))
+    for y in (op.sign(X[:, 0]), op.sign(rng.standard_normal(32))):
+        bound = op.margin_bound(X, y, op.min_norm_interpolator(X, y).weights)
+        assert bound.complexity == pytest.approx(4, rel=0.05)
+
+
+def test_a_steep_decay_hurts_only_the_interpolator_that_must_fit_signs():
+    problems = {m: op.GaussianFeatures(op.polynomial_weights(500, m)) for m in (1, 4)}
+    frame = op.compare(problems, LEARNERS, n=32, trials=30, seed=0)
+    risks = frame.groupby(["learner", "problem"])["classification_risk"].mean()
+    assert risks["binary", 4] > 1.5 * risks["binary", 1]
+    assert risks["real", 4] < 0.1 * risks["real", 1]
+
+
+def test_a_spike_is_a_sinc_and_it_is_the_sharp_cut_that_rings():
+    u = np.linspace(0.1, 8, 80)
+    f, _ = fourier(0, d=20_001)
+    assert f(GRID[24] + 2 * u / (np.pi * 20_001)) == pytest.approx(np.sin(u) / u, abs=0.01)
+    tapered = op.FourierFeatures(np.linspace(1, 0, 2000))
+    risks = tapered.risks(LEARNERS["binary"](tapered.at(GRID)))
+    assert risks["adversarial_risk"] < 0.2 < 0.9 < fourier(0)[1]["adversarial_risk"]
+
+
+def test_after_retraining_errors_remain_only_where_the_arch_is_low():
+    troughs = op.misclassified_troughs(fourier(0.2)[0], GRID)
+    retrained, _ = fourier(0.2, x=np.append(GRID, troughs))
+    assert np.abs(np.sin(np.pi * op.sign_pattern(retrained).roots)).max() < 0.1
+
+
+def test_more_features_lower_the_arch():
+    assert fourier(0.28, d=20_000)[1]["survival"] < fourier(0.28)[1]["survival"] / 3
+
+
+def test_the_ellipsoid_is_a_decay_of_two_and_needs_symmetry_to_reach_the_floor():
+    frequencies = np.arange(1, 1001)
+
+    def robust(x):
+        sines = op.fourier_features(x, 2000)[:, 1::2]
+        fit = op.robust_svm(sines, op.sign(x), op.Ellipsoid(0, frequencies), intercept=False)
+        return sines, fit.weights
+
+    sines, weights = robust(GRID)
+    decayed = op.hard_margin_svm(sines / frequencies, op.sign(GRID)).weights / frequencies
+    assert weights == pytest.approx(decayed, abs=1e-6)
+    problem = op.FourierFeatures(np.append(1, (np.arange(2, 2001) // 2) ** -2.0))
+    x = np.random.default_rng(0).uniform(-1, 1, 32)
+    risks = [problem.risks(LEARNERS["svm"](problem.at(each))) for each in (GRID, x)]
+    assert risks[0]["adversarial_risk"] == pytest.approx(0.05)
+    assert 0.051 < risks[1]["adversarial_risk"] < 0.2
+
+
+def test_the_transition_is_not_universal_without_a_finite_variance():
+    def chance(draw):
+        draws = (draw((40, 400)) for _ in range(200))
+        return np.mean([np.linalg.solve(X @ X.T, np.ones(40)).min() >= 0 for X in draws])
+
+    rng = np.random.default_rng(0)
+    assert chance(rng.standard_cauchy) < 0.1 < 0.9 < chance(rng.standard_normal)
+
+
+def test_the_digits_small_dimension_is_their_shared_mean():
+    X, digits = load_digits(return_X_y=True)
+    X, y = X[np.isin(digits, (3, 8))], digits[np.isin(digits, (3, 8))]
+    raw, centred = (op.check(each, y).effective_dimension for each in (X, X - X.mean(axis=0)))
+    assert raw < 2 < 5 < centred
+
+
+def test_noise_gives_a_narrow_kernel_a_third_regime():
+    X, digits = load_digits(return_X_y=True)
+    X, y = X[np.isin(digits, (3, 8))], op.sign(digits[np.isin(digits, (3, 8))] - 5)
+    kernel = op.Kernel("rbf", 64 * op.Kernel("rbf").scaled_to(X).gamma)
+    scores = kernel(X[100:], X[:100]) @ np.linalg.solve(kernel(X[:100], X[:100]), y[:100])
+    noise = 1e-3 * np.random.default_rng(0).standard_normal(len(scores))
+    assert np.mean(scores * y[100:] <= 0) < 0.1 < 0.3 < np.mean((scores + noise) * y[100:] <= 0)
+
+
+@pytest.mark.parametrize("chapter", Sources.find().chapters())
+def test_a_chapter_opens_with_its_needs_and_every_solution_prints(chapter):
+    notebook = nbformat.read(Sources.find().path(chapter, ".ipynb"), as_version=4)
+    assert "**What you need.**" in notebook.cells[0].source
+    (end,) = (i for i, cell in enumerate(notebook.cells) if "## What we learned" in cell.source)
+    notebook.cells = [cell for cell in notebook.cells[end:] if cell.cell_type == "code"]
+    assert all(cell.outputs for cell in notebook.cells)
+    assert all("text" in output for output in all_outputs(notebook))
