@@ -142,14 +142,18 @@ r"""
 :alt: As the decay grows, classification risk falls first, adversarial risk drops off a cliff later, and regression risk falls last.
 
 Exact risks for {glue:text}`n` points and {glue:text}`d` features, with $\varepsilon$ =
-{glue:text}`epsilon`. The thesis singles out the shaded range. Nothing here is random.
+{glue:text}`epsilon`. All three are those of the binary interpolator, whose regression risk is
+measured against $\sqrt2 \sin \pi x$. The thesis singles out the shaded range. Nothing here is
+random.
 ```
 
 As the preference for the true feature grows, the three risks fall one after another. Classification
 comes first and regression last, as in {doc}`Chapter 1 <regimes>`. The adversarial risk drops
-between them, off a cliff, to about $2\varepsilon$. It reaches its floor only when the last errors
-beside the changes of label are gone. In the shaded range a test set would report a model that is
-getting good, and an adversary would win every time.
+between them, off a cliff, to about $2\varepsilon$. The last errors lie where the score must cross
+zero. That is at $x = 0$, and also at $\pm 1$, because the features are periodic. Errors at the two
+ends expose a further share $\varepsilon$, and the risk reaches its floor only when they are gone.
+In the shaded range a test set would report a model that is getting good, and an adversary would win
+every time.
 """
 
 # %% tags=["remove-input"]
@@ -168,8 +172,10 @@ $$
 k(x, x') = 1 + 2 \sum_{l=1}^{L} \cos \pi l t = \frac{\sin(\pi d \, t / 2)}{\sin(\pi t / 2)} .
 $$
 
-It is $d$ at $t = 0$, and of order 1 at the distance between two training points. So $K \approx dI$
-and $c \approx y / d$. Close to training point $i$, only its own kernel matters. There
+(Multiply the sum by $\sin(\pi t / 2)$. Each term becomes a difference of two sines, and all but the
+last cancel.) The kernel is $d$ at $t = 0$, and at most about $n / \pi$ at the distance between two
+training points, which is $2/n$ or more. So if $d$ is much larger than $n$, then $K \approx dI$ and
+$c \approx y / d$. Close to training point $i$, only its own kernel matters. There
 $\sin(\pi t / 2) \approx \pi t / 2$, and with $u = \pi d \, (x - x_i) / 2$ we get
 
 $$

@@ -13,8 +13,9 @@ probability. If you also know ridge regression and the dual of the SVM, go on to
 {doc}`glossary <glossary>` defines each term in a sentence.
 
 Every chapter is a program as well as a text. The folded cell below holds its parameters, which the
-code reads as `P.n`, `P.seed` and so on. The next one imports NumPy as `np` and this book's library
-as `op`. Calls to `show` and `plots` only draw what has been computed, and `fixed` rounds a number.
+code reads as `P.n`, `P.seed` and so on. (`P` also has a few things made from them, which comments
+explain.) The next one imports NumPy as `np` and this book's library as `op`. Calls to `show` and
+`plots` only draw what has been computed, and `fixed` rounds a number.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -134,9 +135,12 @@ $$
 \|\Phi\alpha - y\|^2 + \tau \|\alpha\|^2
 $$
 
-for a *penalty* $\tau > 0$. Its gradient vanishes at $\alpha = \Phi^\top (K + \tau I)^{-1} y$, where
-$I$ is the identity matrix. Compare that with {eq}`equation-interpolator`: **a ridge penalty adds a
-multiple of the identity to the Gram matrix.** With a single feature $x$, the solution is
+for a *penalty* $\tau > 0$. Its gradient vanishes when
+$\Phi^\top (\Phi\alpha - y) + \tau\alpha = 0$. So $\alpha$ is again a combination $\Phi^\top c$ of
+the rows, and putting that in shows that $(K + \tau I) \, c = y$ will do, where $I$ is the identity
+matrix. Hence $\alpha = \Phi^\top (K + \tau I)^{-1} y$. Compare that with
+{eq}`equation-interpolator`: **a ridge penalty adds a multiple of the identity to the Gram matrix.**
+With a single feature $x$, the solution is
 
 ```{math}
 :label: equation-shrinkage
@@ -211,7 +215,7 @@ such that
 ```
 
 We have just proved "if". The converse, that the best floor always reaches the optimum, is a
-standard theorem about convex problems with linear constraints, which we take on trust.
+standard theorem of optimisation, which we take on trust.
 
 A point whose margin is exactly 1 is a *support vector*. By conditions 2 and 3, the weights are
 built from the support vectors alone. The other points could be deleted without changing anything.
@@ -454,8 +458,9 @@ The union bound
   seldom much above $\sqrt{2 \log n}$. If they are independent, it is seldom much below that either.
 
 The eigenvalues of a Wishart matrix
-: Let $d \ge n$. Except with a chance of at most $2e^{-t^2/2}$, the roots of all the eigenvalues of
-  $W$ lie within $\sqrt n + t$ of $\sqrt d$. These roots are the *singular values* of $G$.
+: Let $d \ge n$. Except with a chance of at most $2e^{-t^2/2}$, the square roots of all the
+  eigenvalues of $W$ lie within $\sqrt n + t$ of $\sqrt d$. These roots are the *singular values* of
+  $G$.
 
 The last fact is the one that drives this book. It says that $W / d$ is close to the identity once
 $d$ is much larger than $n$. Long random vectors all have nearly the same length, and they are
@@ -466,7 +471,7 @@ nearly orthogonal to each other.
 # %% tags=["remove-output"]
 def extremes(rng):
     G = rng.standard_normal((P.n, P.d))
-    for d in op.doublings(2 * P.n, P.d):
+    for d in op.doublings(2 * P.n, P.d):  # 2n, 4n, 8n and so on
         values = np.linalg.eigvalsh(G[:, :d] @ G[:, :d].T / d)
         yield {"d": d, "least": values[0], "largest": values[-1]}
 

@@ -75,11 +75,11 @@ $\xi_i$, and its adversary has a budget for the sum of the moves. The squared hi
 Euclidean length of the vector $\xi$. So we give its adversary a budget for the Euclidean length of
 the vector of moves.
 
-For example, take the two points $x = \pm 1$ and $\lambda = 1$. Then $J(t) = t^2 + 2(1 - t)^2$,
-which is least at $t = 2/3$. On the robust side, the adversary does best to move both points inwards
-by $c/\sqrt2$. That makes $\|\xi\| = \sqrt2 \, (1 - t) + ct$. At the budget $c = \sqrt2$ this does
-not depend on $t$, so $2/3$ is indeed a best answer. With inputs of different sizes the best answer
-is unique.
+For example, take the inputs $x = (1, 2)$ and $\lambda = 2$. For $t \le 1/2$ we have
+$J(t) = t^2 + \big((1 - t)^2 + (1 - 2t)^2\big)/4$, which is least at $t = 1/3$. The hinges there are
+$(2/3, 1/3)$. The adversary does best to move each point inwards in proportion to its hinge, and
+that makes their length $\|\xi\| + ct$. At $t = 1/3$ the slope of $\|\xi\|$ is $-4/\sqrt5$. So
+against the budget $c = 4/\sqrt5$, the same weight is the best answer.
 
 ```{prf:proposition} Ridge features are a robust problem
 :label: proposition-ridge-robust
@@ -245,7 +245,7 @@ native margin.
 # %% tags=["remove-output"]
 def all_margins(rng, d):
     x = rng.uniform(-1, 1, P.n)
-    with warnings.catch_warnings(action="ignore"):  # the next line asks the same
+    with warnings.catch_warnings(action="ignore"):  # we check the fit just below
         fit = op.min_norm_interpolator(op.fourier_features(x, d), op.sign(x))
     if fit.interpolates:
         yield op.margin_summary(op.FourierSeries(fit.weights), x)
@@ -304,9 +304,10 @@ once. {ref}`exercise-thresholds-meet` works this out.
 ### An adversary of the right shape
 
 A ball lets every feature move equally far, and that is not what a shift of the input does. Feature
-$j$ is a wave of some angular frequency $\omega_j = k\pi$, scaled by $\sqrt{\lambda_j}$. A small
-shift $\Delta$ of the input moves it by about $\Delta \sqrt{\lambda_j} \, \omega_j$. So the
-thousandth wave moves hundreds of times as far as the first.
+$j$ is a wave of some angular frequency $\omega_j = k\pi$, scaled by $\sqrt{\lambda_j}$. A shift
+$\Delta$ of the input, if it is much shorter than the wave, moves it by about
+$\Delta \sqrt{\lambda_j} \, \omega_j$. So under tiny shifts the thousandth wave moves hundreds of
+times as far as the first.
 
 Let us tell the robust SVM so. Take the ellipsoid whose axis $j$ has the length
 $c \sqrt{\lambda_j} \, \omega_j$. By {ref}`exercise-ellipse`, its support function, and so its
@@ -411,8 +412,13 @@ The size of the budget hardly matters: it is the shape that does the work. Notic
 $\lambda_j$ do not appear in our NumPy cell at all. They cancelled out of the penalty, and what is
 left is a preference for low frequencies, with the variances $1/\omega^2$. That is a decay of
 $m = 2$. So this is a change of inductive bias, and {numref}`figure-4.1` had shown that a steeper
-decay is safe. What robustness adds is a reason. It derives the right bias from a description of the
-adversary, as the talk's closing slide hopes.
+decay is safe. What robustness adds is a reason. It derives a good bias from a description of how
+inputs move features, as the talk's closing slide hopes.
+
+That description is cautious. It is exact only for tiny shifts. A shift of the full $\varepsilon$
+spans many periods of a fast wave, which cannot move by more than twice its height, so the ellipsoid
+overstates its danger. An ellipsoid whose axes are those true largest moves removes most of the
+adversarial risk too, but does not reach the floor.
 """
 
 # %% tags=["remove-input"]
@@ -427,7 +433,7 @@ r"""
 - A margin among features protects the inputs only after it is divided by the speed at which the
   features move. With many Fourier features the speed wins.
 - Robustness to a ball of features therefore does nothing against the thesis's adversary.
-- An ellipsoid that is shaped like the real disturbances penalises the slope of the score, and
+- An ellipsoid that is shaped like tiny shifts of the input penalises the slope of the score, and
   removes the adversarial examples.
 
 ## Exercises

@@ -175,7 +175,8 @@ r"""
 ## The bound
 
 Write $\bar H$ for the *mean* hinge loss on the training set, and $K$ for the largest value of
-$k(x, x) = \|\phi(x)\|^2$.
+$k(x, x) = \|\phi(x)\|^2$. (This is the talk's letter, and no Gram matrix.) So no feature vector is
+longer than $\sqrt K$.
 
 ```{prf:theorem} Robustness bounds the risk
 :label: theorem-consistency
@@ -186,7 +187,7 @@ almost surely for each $c > 0$, such that for all $w$ and $b$ at once,
 $$
 \begin{aligned}
 \text{classification risk} &\le \gamma_{n,c} + c\|w\| + \bar H , \\
-\text{expected hinge loss} &\le \gamma_{n,c} \, (1 + K\|w\| + |b|) + c\|w\| + \bar H .
+\text{expected hinge loss} &\le \gamma_{n,c} \, (1 + \sqrt K \|w\| + |b|) + c\|w\| + \bar H .
 \end{aligned}
 $$
 ```
@@ -230,8 +231,9 @@ In the experiment we estimate $\gamma_{n,c}$ by the unpaired share of one test s
 on the printed statement are in order.
 
 - The talk calls $\gamma_{n,c}$ independent of the distribution. We take that to mean its rate.
-- Our choice of $\gamma_{n,c}$ needs $\sqrt K$, which we use. The printed $K$ is weaker for
-  $K \ge 1$, and a constant can absorb the difference otherwise, so the theorem stands.
+- The talk prints $K$ where we have $\sqrt K$, which our choice of $\gamma_{n,c}$ needs. The printed
+  form is weaker for $K \ge 1$, and a constant can absorb the difference otherwise, so the theorem
+  stands.
 - The loss is now a mean. The last two terms are $1/n$ times Chapter 5's objective at the budget
   $nc$, so the regularised SVM is the classifier that makes them smallest.
 
@@ -320,18 +322,20 @@ radius must shrink, but slowly enough that the points still pair. The talk concl
 gives consistency, and leaves this last step to the listener. Write $T(c)$ for the number of cells
 at the radius $c$, and $L(w, b)$ for the expected hinge loss.
 
-```{prf:theorem} The regularised SVM is consistent
+```{prf:theorem} Consistency, for a rich enough kernel
 :label: theorem-svm-is-consistent
 
 Take bounded inputs and a kernel as above. Let $c_n \to 0$ so slowly that
 $(T(c_n) + \log n) / (n c_n^2) \to 0$, and let $(w_n, b_n)$ minimise $\bar H + c_n \|w\|$. Then
-almost surely $L(w_n, b_n)$ tends to the infimum of $L$ over all $w$ and $b$. If no function at all
-has a smaller expected hinge loss than that infimum, the classification risk tends to the Bayes
-risk.
+almost surely $L(w_n, b_n)$ tends to the infimum of $L$ over all $w$ and $b$, that is, to its
+greatest lower bound. If no function at all has a smaller expected hinge loss than that infimum, the
+classification risk tends to the Bayes risk.
 ```
 
-For the linear kernel in $d$ dimensions, $T(c)$ is of order $c^{-d}$, so $c_n = n^{-a}$ will do for
-any $0 < a < 1/(d + 2)$.
+The last condition is a real one. The RBF kernel meets it, since its scores can approximate any
+continuous function on a bounded set; we take that on trust. The linear kernel usually does not. For
+either kernel in $d$ dimensions, $T(c)$ is of order $c^{-d}$, so $c_n = n^{-a}$ will do for any
+$0 < a < 1/(d + 2)$.
 
 ```{prf:proof}
 **The solution is not too large.** The score 0 has the objective 1, so $c_n \|w_n\| \le 1$. We may
@@ -363,8 +367,9 @@ exactly the extra chance of an error which the wrong sign brings. Averaging over
 exceeds the Bayes risk by no more than $L$ exceeds the least hinge loss of any function.
 ```
 
-Let us try three schedules on the two discs. In the plane, $n^{-1/4}$ is just at the edge of what
-the theorem covers.
+Let us try three schedules on the two discs. This example lies outside the theorem: in the plane,
+$n^{-1/4}$ shrinks just too fast, and no linear score has the least hinge loss of all functions. So
+any success here needs another reason.
 """
 
 
@@ -398,10 +403,11 @@ constant, however much data there is. A smaller fixed radius gets away with it h
 too flat, as the hinge loss shows, but by the discs' symmetry its boundary is right.
 
 To see that shrinking is really needed, we must break the symmetry. Put one class uniformly on
-$[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0. For large $n$ we can find
-the SVM by hand. Its score runs from $-1$ to $1$ over a strip of width $2/w$. Shifting the strip
-helps one class and hurts the other, so at the optimum it holds equal shares of both. The left class
-is three times as sparse, and so three quarters of the strip lie to the left of 0.
+$[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0, and ever steeper linear
+scores take the hinge loss to 0, so the theorem applies with $c = n^{-1/4}$. For large $n$ we can
+find the SVM by hand. Its score runs from $-1$ to $1$ over a strip of width $2/w$. Shifting the
+strip helps one class and hurts the other, so at the optimum it holds equal shares of both. The left
+class is three times as sparse, and so three quarters of the strip lie to the left of 0.
 
 The boundary, in the middle of the strip, is thus at $-1/(2w)$. That gives the risk $1/(12w)$, and
 adding up the two triangles of hinge loss gives $\bar H = 1/(4w)$. The sum $1/(4w) + cw$ is least at
@@ -509,8 +515,8 @@ r"""
   point of the same label.
 - So the risk is at most the robust training loss plus the unpaired share. No class of models has to
   be measured.
-- If the radius shrinks slowly, the regularised SVM is consistent. With a fixed radius it need not
-  be.
+- If the radius shrinks slowly, and the kernel is rich enough to approach the least hinge loss of
+  any function, the regularised SVM is consistent. With a fixed radius it need not be.
 - The argument needs a smooth kernel, and a number of points that is exponential in the dimension.
   It says nothing when $d > n$.
 

@@ -150,10 +150,33 @@ print(both.groupby("shortcut")[["SU", "CN"]].agg(["mean", "std"]).round(3))
 
 # %% [markdown]
 r"""
-The means agree, and so do the standard deviations. The library goes one step further, and draws
-most of the rotated $Z$ by Bartlett's decomposition too. A trial then takes $O(n + s^3)$ steps,
-whatever $d$ is. `bilevel_risks` works in this way whenever the SVM is not asked for. (The SVM's
-inequalities cannot be rotated, so it gets only the first step.)
+The means agree, and so do the standard deviations. One large thing is left: $Z$ has $n$ rows, which
+would take eight gigabytes at a million points. But we need only the rotated $Z$, and the same
+tricks give it directly. Choose the first two axes to hold the true feature and the labels. Each
+other favoured column is standard normal in any axes. So it has two normal coordinates there, and
+Bartlett's decomposition gives the rest.
+"""
+
+
+# %%
+def rotated(rng, n, s):
+    z = rng.standard_normal(n)
+    Z, y = np.zeros((s + 1, s)), np.zeros(s + 1)
+    Z[:2, 0], y[:2] = np.linalg.qr(np.c_[z, np.sign(z)], mode="r").T
+    Z[:2, 1:] = rng.standard_normal((2, s - 1))
+    Z[2:, 1:] = np.linalg.cholesky(wishart(rng, s - 1, n - 2)).T
+    return Z, y
+
+
+Z, y = rotated(np.random.default_rng(P.seed), n=1_000_000, s=3)
+print("mean squares of the columns:", *map(fixed, (Z**2).sum(axis=0) / 1e6))
+print("their correlations with y:  ", *map(fixed, y @ Z / 1e6))
+
+# %% [markdown]
+r"""
+Four rows now stand for a million. With this in place of the QR step, a trial takes $O(n + s^3)$
+steps, whatever $d$ is. `bilevel_risks` works in this way whenever the SVM is not asked for. (The
+SVM's inequalities cannot be rotated, so it gets only the first step.)
 """
 
 # %%
@@ -236,7 +259,7 @@ middles = np.round(largest.regime_middles, 12)
 qs = np.union1d(np.linspace(0, P.p - P.r, 17)[1:].round(12), middles).clip(0, P.p - P.r)
 
 frames = []
-for n in P.sizes:
+for n in P.sizes:  # 100, 1,000 and so on, up to P.n
     both = op.bilevel_risks(
         n, P.p, qs, P.r, learner=["real", "binary"], trials=P.trials, seed=P.seed
     )
@@ -269,9 +292,10 @@ classification better. (More data also brings more features here, since $d = n^p
 """
 
 # %% tags=["remove-output"]
+last = min(P.n**2, 10 ** (99 / P.p))  # the library takes up to 1e100 features
 further = pd.DataFrame(
     {"n": n, "q": q, "regime": regime, **approximation(round(n), q)}
-    for n in np.geomspace(100, min(P.n**2, 10 ** (99 / P.p)), 41)
+    for n in np.geomspace(100, last, 41)
     for regime, q in enumerate(largest.regime_middles, start=1)
 )
 approach = pd.concat([risks[risks["regime"] > 0], further], ignore_index=True)
@@ -328,15 +352,17 @@ want the chance that $K^{-1} \mathbf 1$ has no negative entry.
 
 **Rotate.** Rotate the rows so that $\mathbf 1 / \sqrt n$ becomes the first axis $e_1$. The rotated
 features are again standard normal. Solving $Kc = e_1$ by {ref}`elimination <wishart>` shows that
-$c$ is a positive multiple of $(1, -\beta)$. Here $\beta = D^{-1} B^\top$ holds the least-squares
-coefficients of the first row on the other $n - 1$, whose Gram matrix is $D$.
+$c$ is a positive multiple of $(1, -\beta)$. Here $\beta = D^{-1} G g$, where $g$ is the first row,
+$G$ holds the other $n - 1$, and $D = GG^\top$.
 
-**Find the law of $\beta$.** Given the other rows, $\beta$ is a linear function of the first row. So
-it is normal, with the covariance $D^{-1}$. The variance $(D^{-1})_{11}$ of its first entry is the
-inverse of a Schur complement, in which $n - 2$ rows are eliminated. By
-{prf:ref}`proposition-wishart` that complement is $\chi_\nu^2$. So this entry is a standard normal
-number divided by $\chi_\nu$. Rotations do not change the law of $D$, so the same is true of $\beta$
-along every direction. That fixes its law: it is a standard normal vector divided by $\chi_\nu$.
+**Find the law of $\beta$.** Hold the other rows fixed. The first entry of $\beta$ is then
+$a \cdot g$, for a fixed vector $a$, the first row of $D^{-1} G$. So it is normal, with the variance
+$\|a\|^2 = (D^{-1} G G^\top D^{-1})_{11} = (D^{-1})_{11}$. That is the inverse of a Schur
+complement, in which $n - 2$ rows are eliminated. By {prf:ref}`proposition-wishart` that complement
+is $\chi_\nu^2$. So this entry is a standard normal number divided by $\chi_\nu$. Rotations do not
+change the law of $D$, so the same is true of $\beta$ along every direction. We take on trust that a
+random vector's law is fixed by its laws along all directions. So it is a standard normal vector
+divided by $\chi_\nu$.
 
 **Rotate back.** The first axis becomes $\mathbf 1 / \sqrt n$ again. A standard normal vector in the
 other $n - 1$ directions becomes $z - \bar z \mathbf 1$. So entry $i$ of $K^{-1} \mathbf 1$ has the
@@ -364,7 +390,8 @@ print("by the law", fixed(by_law.mean()), " by features", fixed(np.mean(by_featu
 
 # %% [markdown]
 r"""
-The two agree to within their sampling error, which is about 0.02 for the difference.
+Each number is a share of 1,000 draws, so their difference has a standard error of about 0.02. They
+are within about two standard errors of each other.
 
 The law also gives a formula. A standard normal number divided by $\chi_\nu / \sqrt\nu$ is said to
 have *Student's $t$ distribution*, whose distribution function we write $T_\nu$. The difference
@@ -384,9 +411,7 @@ the sampler and the formula.
 for ratio in (4, 8, 12):
     chance = op.all_support_probability(40, 40 * ratio, trials=2000, seed=P.seed)
     formula = op.student_approximation(40, 40 * ratio).item()
-    print(
-        f"n = 40, d = {40 * ratio}: sampled {fixed(chance.mean)}, formula {fixed(formula)}"
-    )
+    print(f"d = {40 * ratio}: sampled {fixed(chance.mean)}, formula {fixed(formula)}")
 
 # %% [markdown]
 r"""

@@ -7,9 +7,9 @@ bound turns that feeling into a guarantee. Does it explain why overparameterized
 
 **Not by itself.** We will add features and watch the margin grow, once while the risk rises and
 once while it falls. We will shrink the margin and see the risk improve. In these models the bound
-is never wrong, but only because it is always above 1. For lifted features, a margin measured among
-the *inputs* at least points the right way. This chapter follows Chapter 3 of the thesis
-{cite:p}`narang2020`.
+is never wrong, but only because it is always above 1. For features that are made from a raw input,
+a margin measured among the *inputs* at least points the right way. This chapter follows Chapter 3
+of the thesis {cite:p}`narang2020`.
 
 **What you need.** {ref}`The SVM <svm-and-kkt>`, {ref}`feature maps <kernels>` and
 {ref}`Hoeffding's inequality <concentration>` from the background chapter; the exact risks of
@@ -196,9 +196,8 @@ alpha, gamma = X.T @ np.linalg.solve(X @ X.T, y), 1
 ramp = np.clip(1 - y * (X @ alpha) / gamma, 0, 1).mean()
 complexity = 4 * np.linalg.norm(alpha) * np.linalg.norm(X) / (gamma * P.n)
 confidence = (8 / gamma + 1) * np.sqrt(np.log(4 / P.delta) / (2 * P.n))
-print(
-    f"ramp {fixed(ramp)}  complexity {fixed(complexity)}  confidence {fixed(confidence)}"
-)
+print("ramp", fixed(ramp), " complexity", fixed(complexity))
+print("confidence", fixed(confidence))
 print("true risk", fixed(np.arctan2(np.linalg.norm(alpha[1:]), alpha[0]) / np.pi))
 
 # %% [markdown]
@@ -215,6 +214,7 @@ fair to the theorem, we show that rescaled total too.
 # %% tags=["remove-output"]
 def terms(X, weights, gamma):
     bound = op.margin_bound(X, op.sign(X[:, 0]), weights, gamma=gamma, delta=P.delta)
+    # op.recovery splits weights into survival and contamination.
     risk = op.recovery(weights).gaussian_classification_risk
     return {
         "n": len(X),
@@ -382,7 +382,7 @@ Compare the two figures panel by panel. The margins (a) are almost the same pict
 bounds (b). The risks (c) go in opposite directions. Whatever decides generalisation here, the
 margin does not see it.
 
-Why is the bound flat? In both models $K \approx d\,I$. By {eq}`equation-interpolator`, the
+Why is the bound flat? With isotropic features $K \approx d\,I$. By {eq}`equation-interpolator`, the
 interpolator then has
 
 $$
@@ -397,7 +397,10 @@ $$
 $$
 
 The margin grew only because the whole picture did. Notice that this calculation never looked at the
-labels. Coin tosses would get the same margin and the same bound.
+labels. Coin tosses would get the same margin and the same bound. With weak features, the hidden
+numbers add a term: $K \approx d \, (I + UU^\top)$ for the vector $U$ that holds them. That
+stretches one direction by the factor $1 + n\sigma^2$, and lowers the bound a little, to a level
+that again does not depend on $d$.
 """
 
 # %% tags=["remove-input"]
@@ -558,10 +561,11 @@ there the rescaled margin and the risk fall together. The binary interpolator, i
 near $m = 1$ and then gets worse. It must fit the difference between the true feature and its sign,
 and a steep decay leaves that job to a few features, whose errors on a new point no longer cancel.
 
-Look at panel (b) once more. Over the gentle decays the bound hardly moves while the risk falls a
-long way, so the bound is closest to the truth for the *worst* classifiers, which here have the
-widest margins. The thesis calls this an asymmetrical looseness. A bound that is loose by the same
-amount everywhere could still rank classifiers, but one like this cannot be trusted to.
+Look at panel (b) once more. At $m = 0$ the bound is about ten times the risk, and at the steepest
+decay it is hundreds of times the risk. So it is tightest for the classifier with the widest margin,
+which is the worst one. The thesis calls this an asymmetrical looseness. A bound that was equally
+loose everywhere could still rank classifiers. This one ranks them correctly up to $m = 1$, and then
+backwards: it rises while the risk goes on falling.
 
 The thesis concludes that the widest margin is the wrong aim when most features are useless.
 {numref}`figure-3.4` supports that: the true boundary has the smaller margin, and no risk.
@@ -650,7 +654,7 @@ Do these margins follow the risk any better? We repeat the thesis's experiment o
 # %% tags=["remove-output"]
 def all_margins(rng, d):
     x = rng.uniform(-1, 1, P.n)
-    with warnings.catch_warnings(action="ignore"):  # the next line asks the same
+    with warnings.catch_warnings(action="ignore"):  # we check the fit just below
         fit = op.min_norm_interpolator(op.fourier_features(x, d), op.sign(x))
     if fit.interpolates:
         yield op.margin_summary(op.FourierSeries(fit.weights), x)
@@ -699,7 +703,7 @@ the spikes and nothing about the function between them, as {ref}`exercise-native
 
 - A margin means something only after it is divided by how fast the score can change.
 - The margin bound weighs the normalised margin against the length of the points. With many features
-  both grow like $\sqrt d$, and the bound stays near 4 whatever the labels are.
+  both grow like $\sqrt d$, and the bound stays near 4.
 - The same growing margin goes with a rising risk for useless features, and with a falling risk for
   weak ones.
 - When most features are useless, the widest margin leans on them, and is the wrong aim.

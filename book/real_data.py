@@ -2,14 +2,16 @@
 r"""
 # 9. Does it happen on real data?
 
-Everything so far has used made-up features. Do handwritten digits, or your own measurements, ever
-make every point a support vector?
+Everything so far has used made-up features. Do real tables with more columns than rows make every
+point a support vector? And does it matter in practice which loss we train with?
 
-**They do with a narrow kernel.** What counts is not the number of
-columns, but how nearly orthogonal the rows are. Narrowing an RBF kernel makes them so. Every
-point then becomes a support vector, regression fails, and classification carries on: the two main
-findings of the thesis {cite:p}`narang2020`, on real images. The chapter ends with a tool that asks
-the same question of any table.
+**Width alone is not enough, and the loss can matter a great deal.** What counts is not the number
+of columns, but how nearly orthogonal the rows are. On gene expression they are not, so the SVM and
+least squares differ, although both do well. On the features of a language model, least squares can
+fail completely where the SVM works. A narrow kernel does make the rows orthogonal. Every point then
+becomes a support vector, regression fails, and classification carries on: the two main findings of
+the thesis {cite:p}`narang2020`, on real images. The chapter ends with a tool that asks the same
+questions of any table.
 
 **What you need.** {ref}`Kernels <kernels>` from the background chapter, the three regimes of
 {doc}`Chapter 1 <regimes>`, and the exact test of {prf:ref}`proposition-exact-test`.
@@ -56,19 +58,163 @@ for note in P.data.notes:
 
 # %% [markdown]
 r"""
+## A wide table of genes
+
+{cite:t}`khan2001` measured the activity of 2,308 genes in 63 samples of four kinds of tumour. We
+use the copy in the ISLP package, under its BSD licence. There are about 37 features for each point.
+Gaussian features would need only $2n \log n \approx 520$ to make every point a support vector. So
+let us set the second kind against the rest, and apply the test of
+{prf:ref}`proposition-exact-test`.
+
+We also compute a rough guide to how orthogonal the rows are. For $d$ isotropic features, a diagonal
+entry of $K$ is about $d$, and any other has a mean square of $d$. So the squared mean of the
+diagonal, divided by the mean square of the other entries, is about $d$. We call that ratio the
+*effective dimension* of any table.
+"""
+
+# %%
+genes, kinds = op.example_data("genes")
+y, K = np.where(kinds == 2, 1.0, -1.0), genes @ genes.T
+
+others = K[~np.eye(len(K), dtype=bool)]
+print("negative multipliers:", (y * np.linalg.solve(K, y) < 0).sum(), "of", len(y))
+print("effective dimension: ", fixed(K.diagonal().mean() ** 2 / np.mean(others**2), 1))
+
+# %% [markdown]
+r"""
+The test fails, and the effective dimension says why. All the samples have a similar pattern of
+activity, and the genes rise and fall together. So the 2,308 columns behave like very few.
+
+Does the difference between the two learners matter? Real data have no exact risks, so we use
+*cross-validation*. We cut the rows into five parts, train on four, count the errors on the fifth,
+and let each part take its turn. `op.check_each_class` does all this for each class against the
+rest.
+"""
+
+# %% tags=["remove-output"]
+classes = pd.DataFrame(each.to_dict() for each in op.check_each_class(genes, kinds))
+classes = classes[
+    ["support_vectors", "angle_degrees", "svm_error", "least_squares_error"]
+]
+classes.insert(0, "class", ["1", "2", "3", "4"])
+show.table("table-genes", plots.gene_table(classes), classes)
+
+# %% [markdown]
+r"""
+```{glued-table} table-genes
+Each kind of tumour against the rest, among 63 samples, with no intercept. The angle lies between
+the weights of the SVM and those of least squares. The errors are cross-validated.
+```
+
+About half of the points are support vectors, and the two weight vectors are clearly different. Yet
+their errors differ by one sample at most. The classes are so far apart that either boundary will
+do.
+
+## Does the loss matter in practice?
+
+Today, features often come from a neural network that someone else has trained. Such a vector is
+called an *embedding*. We took 1,200 definitions from the dictionary WordNet {cite:p}`wordnet2006`,
+whose lexicographers filed 400 of them under each of "animal", "food" and "plant". The language
+model all-MiniLM-L6-v2 turned each definition into 384 numbers. Both data sets come with the
+library, and so do their licences.
+
+With more than two classes, we fit one score for each class against the rest, and predict the class
+whose score is highest. We train three learners on $n$ random rows, and test them on the others.
+Ridge regression gets the summed variance of the columns as its penalty, with no tuning. Three of
+the embeddings' 384 directions hold nothing but rounding error, and `rcond` tells least squares to
+ignore them.
+"""
+
+# %% tags=["remove-output"]
+test_genes, test_kinds = op.example_data("genes test")
+tables = {
+    "genes": (np.r_[genes, test_genes], np.r_[kinds, test_kinds]),
+    "definitions": op.example_data("definitions"),
+}
+sizes = {"genes": [12, 24, 48], "definitions": [24, 96, 192, 288, 384, 480, 768]}
+
+
+def three_losses(rng, data):
+    X, labels = tables[data]
+    Y = np.where(labels[:, None] == np.unique(labels), 1.0, -1.0)  # a column a class
+    order = rng.permutation(len(X))
+    test = order[max(sizes[data]) :]
+    for n in sizes[data]:
+        A, B = X[order[:n]], Y[order[:n]]
+        svms = [op.hard_margin_svm(A, y) for y in B.T]
+        weights = {
+            "least squares": np.linalg.lstsq(A, B, rcond=1e-6)[0],
+            "SVM": np.column_stack([fit.weights for fit in svms]),
+            "ridge": op.ridge_regression(A, B, penalty=A.var(axis=0).sum()).weights,
+        }
+        known = {"n": n, "d": X.shape[1]}
+        known["support_fraction"] = np.mean([fit.support for fit in svms])
+        for learner, W in weights.items():
+            wrong = (X[test] @ W).argmax(axis=1) != Y[test].argmax(axis=1)
+            yield {**known, "learner": learner, "error": wrong.mean()}
+
+
+splits = max(P.trials // 2, 2)
+losses = op.sweep(three_losses, trials=splits, seed=(P.seed, "losses"), data=[*tables])
+show.figure("figure-three-losses", plots.three_losses(losses), losses)
+
+# %% tags=["remove-cell"]
+square = losses[losses["n"] == 384].groupby("learner")
+at_peak = square["error"].mean().map(percent)
+show.numbers(splits=splits, peak=at_peak["least squares"])
+show.numbers(svm_at_peak=at_peak["SVM"], ridge_at_peak=at_peak["ridge"])
+show.numbers(held=round(384 * square["support_fraction"].mean()["SVM"]))
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-three-losses
+:name: figure-three-losses
+:alt: On genes the three learners' errors fall together. On definitions least squares has a tall peak at 384 rows, while the SVM and ridge stay low. The share of support vectors falls as rows are added.
+
+Three learners on two real data sets. Means of {glue:text}`splits` random splits, in bands of two
+standard errors. The lower panels show the SVM's fraction of support vectors.
+```
+
+On the genes (a) the loss hardly matters. On the definitions (b) it matters enormously. At
+$n = 384$, least squares is wrong on {glue:text}`peak` of the test rows, where guessing would be
+wrong on 67%. The SVM is wrong on {glue:text}`svm_at_peak`, and ridge regression on
+{glue:text}`ridge_at_peak`. More data made least squares *worse*.
+
+The theory of this book accounts for the whole curve. With few rows, nearly all are support vectors
+(d), so the SVM is nearly least squares, as in {doc}`Chapter 2 <support_vectors>`. As $n$ grows that
+fraction falls, and the two part ways.
+
+The peak is the double descent of {numref}`figure-double-descent`. The interpolator has
+$\|\hat\alpha\|^2 = y^\top K^{-1} y$. For random features, the
+{ref}`least eigenvalue <concentration>` of $K$ is about $(\sqrt d - \sqrt n)^2$, which vanishes as
+$n$ reaches $d$. So fitting the last bits of the labels takes huge weights, and those are pure
+contamination. Ridge regression adds its penalty to every eigenvalue, and escapes. The SVM escapes
+too, because it interpolates only its support vectors. At the peak there are about {glue:text}`held`
+of those, far fewer than the features.
+
+So "the loss does not matter" is a statement about one regime, in which the effective dimension is
+far above $n$. Outside it, the hinge loss or a penalty is the safer choice.
+"""
+
+# %% tags=["remove-input"]
+show.claims(*claims.losses(losses))
+
+# %% [markdown]
+r"""
 ## Narrowing a kernel
 
-This page uses {glue:text}`source`: {glue:text}`rows` rows of {glue:text}`columns` features. The
-default data are handwritten digits, as images of 8 by 8 pixels. They are part of the UCI set made
-by {cite:t}`alpaydin1998`, and come with scikit-learn. We train on {glue:text}`n` rows and test on
-the others.
+Neither table had nearly orthogonal rows, but a kernel can make them so. The rest of this page uses
+{glue:text}`source`: {glue:text}`rows` rows of {glue:text}`columns` features. The default data are
+handwritten digits, as images of 8 by 8 pixels. They are part of the UCI set made by
+{cite:t}`alpaydin1998`, and come with scikit-learn. We train on {glue:text}`n` rows and test on the
+others.
 
 The RBF kernel is $k(x, x') = e^{-g \|x - x'\|^2}$. We call $g$ times the median squared distance
 between training rows its *narrowness*. A wide kernel finds all images alike. A narrow one finds
 each image like itself and little else, so that $K$ approaches the identity, just as it did with
 many useless features.
 
-Real data have no exact risks. So we split the rows at random into a training set and a *test set*,
+We split the rows at random into a training set and a *test set*,
 with both classes in their proportions, and measure the errors on the test set. Here is one split in
 plain NumPy. The interpolator has the coefficients $c = K^{-1} y$, and the signs of $y_i c_i$ tell
 us whether it is the SVM too.
@@ -77,7 +223,7 @@ us whether it is the SVM too.
 
 # %%
 def split(rng):
-    X, y = P.data.X, P.data.y
+    X, y = P.data.X, P.data.y  # the two digits, or your file
     share, train = min(P.n / len(y), 2 / 3), np.zeros(len(y), dtype=bool)
     for rows in (np.flatnonzero(y > 0), np.flatnonzero(y < 0)):
         train[rng.permutation(rows)[: max(round(share * len(rows)), 3)]] = True
@@ -132,9 +278,9 @@ def solved_every_time(frame, column):
         frame = frame.groupby(column).filter(lambda rows: len(rows) == P.trials)
     if frame.empty:
         raise op.InputError(
-            "No kernel that was tried separates every training set. Look for equal rows "
-            "with opposite labels, with `overparam check --kernel rbf`, or raise the "
-            "narrowness."
+            "No kernel that was tried separates every training set. Look for equal "
+            "rows with opposite labels, with `overparam check --kernel rbf`, or raise "
+            "the narrowness."
         )
     return frame
 
@@ -319,7 +465,7 @@ The narrowest kernel's features, for one training set whose classes are cut to a
 :name: figure-centring
 :alt: After centring, the SVM holds the larger class at margin 1 and the smaller at about 1.5. Least squares gives them about 0.8 and 1.2.
 
-Margins after centring, with no intercept.
+The picture that `check` draws after centring, with no intercept.
 ```
 
 The two classes' scores must cancel, so the SVM keeps the larger class on the margin and pushes the
@@ -345,10 +491,10 @@ op.check(X, y)
 # %% [markdown]
 r"""
 Read it from the top. The headline is exact, because it comes from a certified solution. *What
-breaks it* names the rows that lie beyond the margin. The angle and the two held-out errors say
-whether the difference matters. *Dimension* is a rough guide to how far away the equality is: it
-estimates $d$ if the features are isotropic, and is small if a few directions dominate. Here one
-does: pixels are never negative, so all images share a large mean.
+breaks it* names the rows that lie beyond the margin. The angle and the held-out errors say whether
+the difference matters, and the intervals say how little a hundred rows can show. The *condition
+number* is the largest singular value of the table over the least. The effective dimension is tiny
+again: pixels are never negative, so all images share a large mean.
 
 With a narrow kernel, the same rows give the other answer.
 """
@@ -360,12 +506,16 @@ print("equals least squares:", found.equals_least_squares)
 
 # %% [markdown]
 r"""
-From a terminal, the same is `overparam check FILE --label COLUMN`. To redraw this whole chapter for
-your file, run `overparam run real_data -p file=FILE -p label=COLUMN`.
+From a terminal, the same is `overparam check FILE --label COLUMN`. To redraw the sections on
+kernels and centring for your file, run `overparam run real_data -p file=FILE -p label=COLUMN`.
 {doc}`The guide <guide/your_data>` has the details, and the scikit-learn estimators.
 
 ## What we learned
 
+- A table can have thousands of columns and an effective dimension of two. The SVM and least squares
+  then differ.
+- On easy problems the difference hardly shows. Near $n = d$ it is dramatic: least squares fails,
+  while the SVM and ridge regression do not.
 - What makes every point a support vector is that the rows are nearly orthogonal. A narrow kernel
   does that to any data.
 - Real images then show the thesis's middle regime: the scores shrink to nothing, and their signs
@@ -466,6 +616,40 @@ svm, squares = (
 )
 assert (svm == squares).all()
 print("accuracy of both:", percent(np.mean(svm == shown[300:])))
+
+# %% [markdown]
+r"""
+```{solution-end}
+```
+"""
+
+# %% [markdown]
+r"""
+```{exercise} Move the peak
+:label: exercise-move-the-peak
+
+We blamed the peak of {numref}`figure-three-losses` on $n$ reaching $d$. Test that: keep only the
+first 96 columns of the embeddings, and predict where least squares is worst.
+```
+
+```{solution-start} exercise-move-the-peak
+:class: dropdown
+```
+
+The peak should move to $n = 96$, and 384 rows should now be harmless.
+"""
+
+# %%
+X, labels = op.example_data("definitions")
+order = np.random.default_rng(0).permutation(len(X))
+X, Y = X[order, :96], labels[order, None] == np.unique(labels)
+
+wrong = {}
+for n in (24, 96, 384):
+    scores = X[800:] @ np.linalg.lstsq(X[:n], 2.0 * Y[:n] - 1)[0]
+    wrong[n] = np.mean(scores.argmax(axis=1) != Y[800:].argmax(axis=1))
+    print(f"n = {n:>3}: error {percent(wrong[n])}")
+assert wrong[96] > 2 * max(wrong[24], wrong[384])
 
 # %% [markdown]
 r"""

@@ -138,8 +138,8 @@ Parameters, or features
 
 We have $n$ independent inputs $x_i$ and a known map $\phi$ that gives each of them $d$ features.
 The truth is linear, $f^*(x) = \alpha^* \cdot \phi(x)$, and there is no noise. Point $i$ has the
-real label $z_i = f^*(x_i)$ and the binary label $y_i = \operatorname{sgn} z_i$. The matrix $\Phi$
-holds the training features, a row for each point.
+real label $z_i = f^*(x_i)$ and the binary label $y_i = \operatorname{sgn} z_i$, which is its sign,
+$+1$ or $-1$. The matrix $\Phi$ holds the training features, a row for each point.
 
 ### Four families of features
 
@@ -156,7 +156,7 @@ The input is its own feature vector, with $d$ independent standard normal entrie
 ```{prf:definition} Weak features
 :label: definition-1.3.2
 
-Every entry is a noisy copy of one hidden number: $x = U \mathbf 1 + W$, with $W$ standard normal
+Every entry is a noisy copy of one hidden number: $x_j = U + W_j$, with each $W_j$ standard normal
 and $U$ uniform on $[-1, 1]$. The label is $\operatorname{sgn} U$.
 ```
 
@@ -187,7 +187,7 @@ similarities between training points.
 
 # %% tags=["remove-output"]
 points, features = 32, 129
-draws = op.random_stream(P.seed, "families")
+draws = op.random_stream(P.seed, "families")  # a NumPy generator of its own
 gaussian = draws.standard_normal((points, features))
 weak, labels = op.weak_features(draws, points, features, sigma=1, signal="uniform")
 inputs = np.sort(draws.uniform(-1, 1, points))
@@ -217,9 +217,9 @@ One Gram matrix from each family, with the points sorted by label. There are 32 
 features.
 ```
 
-Three of the four are close to a multiple of the identity: each point resembles itself and
-little else. That is what many useless features do, and it drives the first four chapters. Only
-the weak features show the two classes as blocks.
+Three of the four are close to a multiple of the identity: each point resembles itself and little
+else, apart from a few close inputs in (d). That is what many useless features do, and it drives the
+first four chapters. Only the weak features show the two classes as blocks.
 
 ### Two weightings
 
@@ -240,8 +240,8 @@ Take $p > 1$, $0 \le r < 1$ and $0 < q \le p - r$. Among $d = n^p$ features, the
 share equally the fraction $n^{-q}$ of a total variance $d$. The others share the rest equally.
 ```
 
-We call the first $s$ features *favoured*. Their variance $\lambda_H$ and the others' variance
-$\lambda_L$ are
+Gaussian features with these variances are called the bi-level *ensemble*. We call the first $s$
+features *favoured*. Their variance $\lambda_H$ and the others' variance $\lambda_L$ are
 
 $$
 \lambda_H = \frac{d \, n^{-q}}{s}, \qquad \lambda_L = \frac{d \, (1 - n^{-q})}{d - s} .
@@ -674,10 +674,22 @@ def interpolators(qs, trials):
 
 largest_q = P.sharp_p - P.sharp_r
 sharp = interpolators(np.linspace(0, largest_q, 31)[1:], P.trials)
+# P.sharp is the ensemble with the larger p, whose thresholds the plot marks.
 show.figure("figure-sharp-regimes", plots.sharp_risks(sharp, P.sharp), sharp)
 
 # %% [markdown]
 r"""
+```{glue:figure} figure-sharp-regimes
+:name: figure-sharp-regimes
+:alt: Regression risk steps from 0 to 1 at the first threshold. Classification risk stays near 0 until the second, then steps to one half.
+
+The same $n$ with $p$ = {glue:text}`sharp_p` and $r$ = {glue:text}`sharp_r`, which makes
+{glue:text}`sharp_d` features. Means of {glue:text}`trials` draws, in bands of two standard errors.
+```
+
+Now there is a wide stretch in which regression has failed and classification has not.
+{numref}`figure-scores` shows what such a model does on new points.
+
 To see single predictions we need no features either. A new point has a standard normal true value,
 and its score is survival times that value, plus normal noise of the size of the contamination.
 """
@@ -697,23 +709,12 @@ show.slider(
 
 # %% [markdown]
 r"""
-```{glue:figure} figure-sharp-regimes
-:name: figure-sharp-regimes
-:alt: Regression risk steps from 0 to 1 at the first threshold. Classification risk stays near 0 until the second, then steps to one half.
-
-The same $n$ with $p$ = {glue:text}`sharp_p` and $r$ = {glue:text}`sharp_r`, which makes
-{glue:text}`sharp_d` features. Means of {glue:text}`trials` draws, in bands of two standard errors.
-```
-
-Now there is a wide stretch in which regression has failed and classification has not.
-{numref}`figure-scores` shows what such a model does on new points.
-
 ```{glue:figure} figure-scores
 :name: figure-scores
 :alt: In regime 2 the real interpolator's scores lie flat at zero, while the binary interpolator's rescaled scores still follow the true values.
 
 Scores on 200 new points, for one training set of that ensemble. In (b) the scores are divided by
-their standard deviation, and a dot in a shaded quarter is misclassified.
+their standard deviation, and a dot outside the shaded quarters is misclassified.
 ```
 
 In regime 2 the real interpolator predicts almost 0 everywhere (a). So does the binary one, but once

@@ -37,7 +37,7 @@ from overparam.chapters.robustness import Parameters
 from overparam.claims import robustness as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
-from scipy.optimize import linprog, minimize_scalar
+from scipy.optimize import linprog, minimize, minimize_scalar
 from sklearn.svm import SVC
 
 op.require_version("0.2")
@@ -211,7 +211,7 @@ r"""
 :name: figure-sets
 :alt: A cross, a four-pointed star and a diamond share the same worst disturbance, at a tip. A square has a worse one, at a corner.
 
-Disturbances of two points on a line, with $c = 1$, over grey contours of the loss. Panels (a) to
+Disturbances of two points on a line, with $c = 1$, over brown contours of the loss. Panels (a) to
 (c) are sublinear aggregates, from the inner set to the outer. The box gives each point the whole
 budget, and is not one.
 ```
@@ -277,8 +277,8 @@ Every classifier has some margin $\mu \le 0$, so nothing is subtracted in the le
 ```{prf:corollary} Norms
 :label: corollary-norms
 
-On such data, the budget $\sum_i \|\delta_i\|_* \le c$ gives the penalty $c\|w\|$, where
-$\|\cdot\|_*$ is the dual norm.
+On such data, and for any norm $\|\cdot\|$, the budget $\sum_i \|\delta_i\|_* \le c$ gives the
+penalty $c\|w\|$, where $\|\cdot\|_*$ is the dual norm.
 ```
 
 Indeed the support function of that ball is $c\|w\|$, by the definition of a dual norm. A disc gives
@@ -301,7 +301,16 @@ w, b = np.array([0.6, 0.8]), -0.5
 
 angles = np.radians(np.arange(360))
 steps = np.column_stack([np.cos(angles), np.sin(angles)])
-moves = np.kron(np.eye(8), steps).reshape(-1, 8, 2)  # each moves one point by one step
+
+
+def one_at_a_time(steps):
+    moves = np.zeros((8, len(steps), 8, 2))
+    for i in range(8):
+        moves[i, :, i] = steps  # point i takes each step, and the others stay still
+    return moves.reshape(-1, 8, 2)
+
+
+moves = one_at_a_time(steps)
 
 losses = np.maximum(0, 1 - y * ((X - moves) @ w + b)).sum(axis=1)
 hinge = np.maximum(0, 1 - y * (X @ w + b)).sum()
@@ -310,10 +319,19 @@ print("hinge loss plus penalty:", fixed(hinge + np.linalg.norm(w), 4))
 
 # %% [markdown]
 r"""
-The two agree for every classifier, so they have the same minimum. The library solves both problems.
+The two agree for every classifier, so they have the same minimum. With only three unknowns, a
+general search that needs no gradient can find it. The library solves both problems, at any size.
 """
 
+
 # %%
+def penalised_loss(v, c=1.0):  # v holds w0, w1 and b
+    return np.maximum(0, 1 - y * (X @ v[:2] + v[2])).sum() + c * np.linalg.norm(v[:2])
+
+
+searched = minimize(penalised_loss, [1, 1, 1], method="Nelder-Mead", tol=1e-9).fun
+print("by a general search:", fixed(searched))
+
 fit = op.robust_svm(X, y, op.Ball(1.0))
 worst = op.worst_case(X, y, op.Ball(1.0), fit.weights, fit.intercept)
 
@@ -347,17 +365,19 @@ weight.
 
 # %%
 diamond = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-moves = np.kron(np.eye(8), diamond).reshape(-1, 8, 2)
+moves = one_at_a_time(diamond)
 k, slacks = len(moves), 8 * len(moves)
 
-# The unknowns are w0, w1, b, t and then the slacks. Each row says: row @ unknowns <= limit.
+# The unknowns are w0, w1, b, t and then the slacks.
+# Each row of a matrix says: row @ unknowns <= limit.
 signed = (y[:, None] * np.dstack([X - moves, np.ones((k, 8))])).reshape(slacks, 3)
 hinges = np.c_[-signed, np.zeros(slacks), -np.eye(slacks)]
 totals = np.c_[np.zeros((k, 3)), -np.ones(k), np.kron(np.eye(k), np.ones(8))]
 limits = np.r_[-np.ones(slacks), np.zeros(k)]
 ranges = [(None, None)] * 4 + [(0, None)] * slacks
 
-found = linprog(np.eye(4 + slacks)[3], np.r_[hinges, totals], limits, bounds=ranges)
+only_t = np.r_[0, 0, 0, 1, np.zeros(slacks)]
+found = linprog(only_t, A_ub=np.r_[hinges, totals], b_ub=limits, bounds=ranges)
 print("min-max value:    ", fixed(found.fun, 4))
 print(
     "regularised value:", fixed(op.regularized_svm(X, y, 1, norm=np.inf).objective, 4)
@@ -378,7 +398,7 @@ def circle(sides):
 
 
 def minimax(X, y, corners, curved):
-    # At a vertex of the whole set, one point moves to one corner and the rest stay still.
+    # As one_at_a_time does, for any number of points.
     vertices = np.kron(np.eye(len(y)), corners).reshape(-1, *X.shape)
     lower = upper = op.minimax_value(X, y, vertices)
     if curved:  # a slightly larger polygon lies around the shape
@@ -419,7 +439,7 @@ The two problems on the same eight points. The disc and the ellipse use polygons
 ```
 
 Every dot lies on its line, although the dots and the lines come from different problems. A larger
-shape gives a larger value, until the best answer is to give up and take $w = 0$.
+budget, or a larger shape, gives a larger value.
 
 Each hypothesis of the proposition is needed. {numref}`table-controls` breaks them one at a time, in
 the rows marked "differ". Its rows about the RBF kernel look ahead to the next sections.
@@ -432,7 +452,10 @@ show.table("table-controls", plots.controls(controls), controls)
 # %% [markdown]
 r"""
 ```{glued-table} table-controls
-The min-max value against the penalised one, on small examples.
+The min-max value against the penalised one. The diamond has all eight points and $c = 1$. The other
+rows use points 1, 2, 4, 6 and 8, with $c = 0.5$, with twice or half the margin, or for the box with
+a diamond of size 0.1. The second row repeats point 1 in place of the last, with the other label. In
+the last row, three points on a line may move only one way, so that $s(w) \ne s(-w)$.
 ```
 """
 
@@ -583,9 +606,11 @@ Nothing above needed the features to be explicit. With a kernel $k(x, x') = \phi
 the regularised SVM is robust to disturbances of the feature vectors $\phi(x_i)$, under the same
 proviso about separable data.
 
-Most software minimises $\frac12\|w\|^2 + C H$ instead. At its optimum, the gradient of $H$ is
-$-w / C$. At ours it is $-c \, w / \|w\|$. These are the same condition if $c = \|w\|/C$, so its
-solution solves our problem at that budget. So scikit-learn can serve as an outside check.
+Most software minimises $\frac12\|w\|^2 + C H$ instead. Suppose for a moment that $H$ had no kinks.
+At that optimum its gradient would be $-w / C$, and at ours $-c \, w / \|w\|$. These are the same
+condition if $c = \|w\|/C$. The argument survives the kinks, with "the slope of some tangent plane"
+for "the gradient". So the usual solution solves our problem at that budget. So scikit-learn can
+serve as an outside check.
 """
 
 
@@ -642,8 +667,8 @@ We care about disturbed inputs, though, and not disturbed features. A smooth ker
 :label: lemma-1
 
 Let $f$ be continuous and non-decreasing, with $f(0) = 0$. Suppose that
-$k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$ for all inputs within $\rho$ of each other.
-Then such inputs have $\|\phi(x) - \phi(x')\| \le \sqrt{f(\|x - x'\|^2)}$.
+$k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$ for all inputs within some distance $\rho > 0$
+of each other. Then such inputs have $\|\phi(x) - \phi(x')\| \le \sqrt{f(\|x - x'\|^2)}$.
 ```
 
 ```{prf:proof}
@@ -815,9 +840,7 @@ for share in (0.9, 1.1):
     ball = op.Ball(share * margin)
     free = [op.robust_svm(X, y, each).objective == 0 for each in (ball, op.Box(ball))]
     assert free == [share < 1] * 2
-    print(
-        f"c = {share} x margin: shared budget is free: {free[0]}; box is free: {free[1]}"
-    )
+    print(f"c = {share} x margin: free if shared: {free[0]}; as a box: {free[1]}")
 
 # %% [markdown]
 r"""

@@ -94,9 +94,9 @@ share the fraction $n^{-q}$ of the total variance, so a larger $q$ makes all fea
 
 # %% tags=["remove-output"]
 svm = {"svm": lambda s: op.hard_margin_svm(s.X, s.y)}
-sizes = op.doublings(2, P.max_ratio * P.n, steps=2)
+sizes = op.doublings(2, P.max_ratio * P.n, steps=2)  # 2, 3, 4, 6, 8, 11, ...
 isotropic = {d: op.GaussianFeatures(np.ones(d)) for d in sizes}
-bilevel = {each.q: op.GaussianFeatures(each) for each in P.ensembles}
+bilevel = {each.q: op.GaussianFeatures(each) for each in P.ensembles}  # one for each q
 
 runs = {"n": P.n, "trials": P.trials}
 a = op.compare(isotropic, svm, **runs, seed=(P.seed, "isotropic"))
@@ -408,8 +408,9 @@ Plain logistic descent is in no hurry. After $t$ steps its weights have a length
 $\log t$, and their angle to the SVM shrinks in the end like $1 / \log t$. After {glue:text}`steps`
 steps it is still {glue:text}`logistic`° in column (b). The *normalised* run follows the same
 gradient, rescaled so that its weights on the points sum to 1, and shows the limit far sooner. To
-judge plain descent, the box below follows it for $e^{10000}$ steps, by solving a differential
-equation.
+judge plain descent we must extrapolate. Late steps are so small that the weights follow the
+differential equation $d\alpha / dt = -\eta \, \nabla \text{loss}$, and with $\log t$ as its clock a
+computer can solve that up to $t = e^{10000}$. The box below reports the angle there.
 """
 
 # %% tags=["remove-input"]
@@ -567,9 +568,7 @@ threshold = op.ridge_threshold(x)
 
 for factor in (0.999, 1.0):
     fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
-    print(
-        f"lambda = {factor:.3f} x {fixed(threshold, 4)}: {fit.support.sum()} support vectors"
-    )
+    print(f"{factor:.3f} x {fixed(threshold, 4)}: {fit.support.sum()} support vectors")
 
 # %% tags=["remove-output"]
 printed = np.sqrt(np.abs(x) @ (np.abs(x).max() - x))
@@ -960,8 +959,11 @@ and again, and count the support vectors of 32 Gaussian points with 64 features.
 ```
 
 The derivative in $\beta_i$ is $1 - (G\beta)_i$, which is 1 less the margin of point $i$. So the
-best step is that number over $G_{ii}$, cut off where $\beta_i$ would turn negative. This is enough
-to recompute every figure of the chapter.
+best step is that number over $G_{ii}$, cut off where $\beta_i$ would turn negative. We stop when
+the KKT conditions hold: for each point, the smaller of its multiplier and its margin less 1 is
+zero. On random data, the support vectors are then the points with a positive multiplier. This is
+enough to recompute {numref}`figure-2.1`, although it takes very many rounds when the Gram matrix is
+singular or nearly so, as it is for small $d$.
 """
 
 # %%
@@ -969,10 +971,10 @@ X = np.random.default_rng(0).standard_normal((32, 64))
 y = np.sign(X[:, 0])
 
 G, beta = np.outer(y, y) * (X @ X.T), np.zeros(32)
-for _ in range(300):
+while abs(np.minimum(beta, G @ beta - 1)).max() > 1e-8:  # until KKT holds
     for i in range(32):
         beta[i] = max(0, beta[i] + (1 - G[i] @ beta) / G[i, i])
-count = np.isclose(G @ beta, 1).sum()
+count = (beta > 0).sum()
 
 assert count == op.hard_margin_svm(X, y).support.sum()
 print("support vectors:", count, "of 32")

@@ -38,6 +38,16 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const link of document.querySelectorAll(".solution > .admonition-title a")) {
     link.replaceWith(...link.childNodes);
   }
+  // A line must not start with the full stop that ends a formula.
+  for (const formula of document.querySelectorAll("article span.math")) {
+    if (formula.nextSibling?.nodeType === Node.TEXT_NODE && /^[.,;:)]/.test(formula.nextSibling.data)) {
+      const mark = formula.nextSibling;
+      mark.splitText(1);
+      const both = Object.assign(document.createElement("span"), { className: "unbroken" });
+      formula.replaceWith(both);
+      both.append(formula, mark);
+    }
+  }
   const article = document.querySelector("article");
   if (article) new ResizeObserver(() => requestAnimationFrame(markWhatScrolls)).observe(article);
 });

@@ -71,8 +71,9 @@ from overparam.studies.proliferation import (
     student_approximation,
 )
 from overparam.studies.sweep import random_stream, sweep
-from overparam.userdata.checking import check
-from overparam.userdata.diagnosis import Diagnosis
+from overparam.userdata.checking import check, check_each_class
+from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
+from overparam.userdata.examples import example_data
 from overparam.version import __version__ as __version__
 from overparam.version import require_version
 
@@ -80,6 +81,7 @@ __all__ = [
     "Ball",
     "Bilevel",
     "Box",
+    "ClassDiagnoses",
     "Diagnosis",
     "Ellipsoid",
     "Estimate",
@@ -116,8 +118,10 @@ __all__ = [
     "bilevel_risks",
     "cell_imbalance",
     "check",
+    "check_each_class",
     "compare",
     "doublings",
+    "example_data",
     "fourier_features",
     "gradient_descent",
     "gradient_weighted_margins",

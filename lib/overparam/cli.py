@@ -1,5 +1,6 @@
 """The `overparam` command. Heavy modules load inside the commands, so that a refusal is quick."""
 
+import contextvars
 import gc
 import json
 import signal
@@ -20,6 +21,7 @@ from overparam.publish.listener import Listener
 from overparam.publish.sources import Sources
 from overparam.studies.workers import require_cluster
 from overparam.userdata import checking
+from overparam.userdata.table import ON_COMMAND_LINE
 
 if TYPE_CHECKING:
     from overparam.publish.build import Build
@@ -30,6 +32,7 @@ BROKE, REFUSED = 1, 2
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     gc.set_threshold(100_000)  # imports make millions of objects, and none is garbage
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands()
     except (OverparamError, OSError) as error:
@@ -44,6 +47,7 @@ def commands() -> None:
     SVMs."""
 
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUT = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -70,7 +74,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
             "--params",
             "files",
             multiple=True,
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            type=FILE,
             help="A run.json to repeat, or a YAML file of chapter: name: value. May repeat.",
         ),
         click.option(
@@ -192,10 +196,19 @@ def refresh(chapters: Sequence[str]) -> None:
 
 
 @commands.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option(
     "--label", metavar="COLUMN", help="The column of labels. An svmlight file needs none."
 )
+@click.option("--labels", type=FILE, help="A file of labels, with or without a heading.")
+@click.option(
+    "--no-header", is_flag=True, help="The first row is data. Columns are named 1, 2, ..."
+)
+@click.option("--transpose", is_flag=True, help="The file has a row for each feature.")
+@click.option("--each-class", is_flag=True, help="Set each class against the rest, in one table.")
+@click.option("--test", type=FILE, help="Measure the errors on this file, read like FILE.")
+@click.option("--test-labels", type=FILE, help="Its labels, if they are a file of their own.")
+@click.option("--curve", is_flag=True, help="Repeat the comparison on fewer and fewer rows.")
 @click.option("--positive", metavar="LABEL", help="The class to set against all the others.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. May repeat.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="It is a feature, not a row number.")
@@ -211,18 +224,27 @@ def refresh(chapters: Sequence[str]) -> None:
 @click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw the margins: a .png, .pdf or .svg.",
+    help="Draw the findings: a .png, .pdf or .svg.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def check(file: Path, plot: Path | None, as_json: bool, **options: Any) -> None:
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON: one object, or a list with --each-class."
+)
+def check(
+    file: Path, plot: Path | None, as_json: bool, each_class: bool, no_header: bool, **options: Any
+) -> None:
     """Say whether the SVM equals least squares on the data in FILE.
 
-    FILE is CSV, TSV, xlsx, Parquet, NPZ or svmlight. Nothing is centred or scaled.
+    FILE is text such as CSV, perhaps gzipped, or xlsx, Parquet, NPY, NPZ or svmlight.
+    Nothing is centred or scaled.
     """
     if plot and (plot.suffix.lower() not in (".png", ".pdf", ".svg") or not plot.parent.is_dir()):
         raise InputError(f"--plot takes a .png, .pdf or .svg in a folder that exists, not {plot}.")
-    found = checking.check(file, **options)
-    click.echo(json.dumps(found.to_dict(), indent=2) if as_json else str(found))
+    run: Callable[..., Any] = checking.check_each_class if each_class else checking.check
+    context = contextvars.copy_context()
+    context.run(ON_COMMAND_LINE.set, True)
+    found = context.run(run, file, header=not no_header, **options)
+    as_data = [each.to_dict() for each in found] if isinstance(found, list) else found.to_dict()
+    click.echo(json.dumps(as_data, indent=2) if as_json else str(found))
     if plot:
         found.plot().savefig(plot, dpi=170)
 

@@ -138,3 +138,12 @@ def test_a_chapter_opens_with_its_needs_and_every_solution_prints(chapter):
     notebook.cells = [cell for cell in notebook.cells[end:] if cell.cell_type == "code"]
     assert all(cell.outputs for cell in notebook.cells)
     assert all("text" in output for output in all_outputs(notebook))
+
+
+def test_an_ellipsoid_of_the_true_largest_moves_stops_short_of_the_floor():
+    axes = 2 * np.sin(np.minimum(np.pi * np.arange(1, 1001) * 0.05, np.pi) / 2)
+    sines, weights = op.fourier_features(GRID, 2000)[:, 1::2], np.zeros(2000)
+    weights[1::2] = op.robust_svm(
+        sines, op.sign(GRID), op.Ellipsoid(0, axes), intercept=False
+    ).weights
+    assert 0.06 < op.sign_pattern(op.FourierSeries(weights)).adversarial_risk(0.05) < 0.5

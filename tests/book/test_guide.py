@@ -14,6 +14,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import overparam as op
+import pandas as pd
 import pytest
 from overparam.publish.sources import Sources
 
@@ -70,3 +72,10 @@ def test_the_other_commands_are_ones_that_ci_runs():
     assert {command for command in commands if command not in in_ci} == {
         "source .venv/bin/activate"
     }
+
+
+def test_the_guide_shows_the_report_that_check_gives():
+    X, kinds = op.example_data("genes")
+    frame = pd.DataFrame(X, [f"S{i + 1}" for i in range(63)])
+    ((_, shown),) = blocks(ROOT / "book/guide/your_data.md", "text")
+    assert shown.strip() == str(op.check(frame, kinds, positive=2, curve=True))

@@ -62,3 +62,9 @@ def test_experiments_use_public_names_and_the_module_is_thin(chapter):
     imported = set(re.findall(r"from overparam\.(\w+)", source))
     assert imported <= {"chapters", "claims", "report", "estimators"}
     assert len(inspect.getsourcelines(inspect.getmodule(parameters_model(chapter)))[0]) <= 300
+
+
+def test_code_fits_the_page(chapter):
+    cells = [cell for cell in SOURCES.notebook(chapter).cells if cell.cell_type == "code"]
+    shown = [cell.source for cell in cells if "parameters" not in cell.metadata.get("tags", [])]
+    assert not [line for source in shown for line in source.splitlines() if len(line) > 88]

@@ -4,7 +4,9 @@ import numpy as np
 import overparam as op
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeCV
 
 G = np.random.default_rng(0).standard_normal((32, 2000))
 THREE = [[1, 0], [0, 1], [3, 0]]
@@ -183,3 +185,83 @@ def test_dead_columns_cost_no_report():
     assert found.separable
     assert found.least_squares_margins == pytest.approx(expected.least_squares_margins)
     assert "at rounding level" in found.notes[0]
+
+
+def test_each_class_is_check_for_each_class():
+    X, labels = op.example_data("genes")
+    found = op.check_each_class(X, labels)
+    assert found[1].support_vectors == 43
+    for label, each in enumerate(found, start=1):
+        alone = op.check(X, labels, positive=label)
+        assert (each.support_vectors, each.classes) == (alone.support_vectors, alone.classes)
+        assert each.angle_degrees == pytest.approx(alone.angle_degrees)
+        assert each.held_out == alone.held_out
+    assert "43 of 63" in str(found)
+    assert len(found.plot().axes) == 2
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_errors_intervals_and_the_difference_against_other_libraries(intercept):
+    X = G[:, :960].reshape(-1, 60) * np.linspace(2, 0.2, 60) + 0.2
+    y = op.sign(X[:, 0])
+    train, test = (X[:60], y[:60]), (X[60:], y[60:])
+    found = op.check(*train, test=test[0], test_labels=test[1], intercept=intercept)
+    top = np.linalg.norm(train[0], 2) ** 2
+    ridge = RidgeCV(top * np.geomspace(1e-8, 10, 19), fit_intercept=intercept).fit(*train)
+    logistic = LogisticRegression(C=4 / ridge.alpha_, fit_intercept=intercept, tol=1e-10)
+    scores = {
+        "SVM": op.hard_margin_svm(*train, intercept=intercept).scores(test[0]),
+        "least squares": LinearRegression(fit_intercept=intercept).fit(*train).predict(test[0]),
+        "ridge": ridge.predict(test[0]),
+        "logistic": logistic.fit(*train).decision_function(test[0]),
+        "larger class": train[1].sum(),
+    }
+    wrong = {name: score * test[1] < 0 for name, score in scores.items()}
+    for name, errors in wrong.items():
+        interval = binomtest(int(errors.sum()), len(errors)).proportion_ci(method="wilson")
+        assert [*found.held_out[name].values()] == pytest.approx([errors.mean(), *interval]), name
+    alone = wrong["SVM"] != wrong["least squares"]
+    chance = binomtest(int(wrong["SVM"][alone].sum()), int(alone.sum())).pvalue
+    assert found.difference["p_value"] == pytest.approx(chance)
+    assert "The SVM is better" in " ".join(str(found).split())
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_the_curve_ends_at_the_whole_and_passes_the_peak(kernel):
+    X, y = G[:, :400].reshape(-1, 40), G[:, :400:40].ravel() > 0
+    found = op.check(X[:120], y[:120], test=X[120:], test_labels=y[120:], curve=True, kernel=kernel)
+    points = {point["rows"]: point for point in found.curve}
+    assert points[120]["support_fraction"] == pytest.approx(found.support_vectors / 120)
+    assert points[120]["angle_degrees"] == pytest.approx(found.angle_degrees)
+    assert points[120]["errors"]["SVM"] == pytest.approx(found.svm_error)
+    if kernel == "linear":
+        assert points[40]["errors"]["least squares"] > points[40]["errors"]["SVM"] + 0.1
+    assert len(found.plot().axes) == 4
+
+
+def test_rounded_z_scores_tell_one_story():
+    X, y = G[:31], np.arange(31) % 3 == 0
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    exact, rounded = op.check(X, y), op.check(X.round(3), y)
+    assert (exact.fits_rounding, rounded.fits_rounding) == (False, True)
+    assert "fitting the rounding" in " ".join(str(rounded).split())
+    assert "fits every label" not in " ".join(str(rounded).split())
+    assert not op.check(X.round(3), y, intercept=True).fits_rounding
+    assert not op.check(G[:31].round(3), y).fits_rounding
+    repeated = np.vstack([G[:30], G[1].round(3)])
+    assert op.check(repeated, y).fits_rounding
+
+
+def test_a_column_that_dominates_is_named():
+    frame = pd.DataFrame(G[:12, :50]).assign(stamp=2e7 + 1000 * G[:12, 50])
+    assert "'stamp' alone makes up 100%" in op.check(frame, G[:12, 0] > 0).notes[0]
+    assert not op.check(frame, G[:12, 0] > 0, ignore="stamp").notes
+
+
+def test_real_embeddings_with_dead_columns_get_a_report():
+    X, labels = op.example_data("definitions")
+    assert np.abs(X).max(axis=0).min() < 1e-20
+    found = op.check(X[::2], labels[::2], positive="food")
+    assert found.separable
+    assert "decide its angle" in found.notes[-1]
+    assert found.svm_error < found.held_out["larger class"]["error"] / 2

@@ -6,8 +6,8 @@ import numpy as np
 import overparam as op
 import pandas as pd
 import pytest
-from overparam.userdata import files, table
-from overparam.userdata.checking import load
+from overparam.userdata import table
+from overparam.userdata.loading import Reader
 from sklearn.datasets import dump_svmlight_file
 
 X = np.random.default_rng(0).normal(0, 5, (8, 3)).round(4)
@@ -37,6 +37,17 @@ TEXTS = {
     "r's row names": FRAME.set_index(pd.Index(NAMES)).to_csv(index_label=False),
     "an id": FRAME.assign(**{"Patient ID": [9, 3, 7, 1, 12, 5, 2, 40]}).to_csv(index=False),
     "trailing commas": CLEAN.replace("\n", ",,\n"),
+    "spaces": FRAME.to_string(index=False),
+    "spaces and row names": FRAME.set_index(pd.Index(NAMES)).to_string(),
+    "numpy's heading": "# " + FRAME.to_csv(index=False, sep=" "),
+    "arrow's index": FRAME.assign(__index_level_0__=[9, 3, 7, 1, 12, 5, 2, 40]).to_csv(index=False),
+    "readr's index": FRAME.assign(**{"...1": [9, 3, 7, 1, 12, 5, 2, 40]}).to_csv(index=False),
+    "a serial number": FRAME.assign(
+        **{"Student number": 20240000 + 7 ** np.arange(8) % 97}
+    ).to_csv(),
+    "a note on two lines": FRAME.assign(note=[f"one,\ntwo {name}" for name in NAMES]).to_csv(),
+    "vectors": FRAME[["state"]].assign(v=X.tolist()).to_csv(index=False),
+    "printed vectors": FRAME[["state"]].assign(v=list(X)).to_csv(index=False, sep="\t"),
     "typographic minus": CLEAN.replace("-", "−"),
 }
 
@@ -50,10 +61,14 @@ def saved(tmp_path):
     return save
 
 
+def load(path, labels=None, **options):
+    return Reader(**options).load(path, labels)
+
+
 def assert_clean(path, label="state", **options):
     data = load(path, label=label, **options)
     np.testing.assert_allclose(data.X, X, rtol=1e-14)
-    np.testing.assert_array_equal(data.y, Y)
+    np.testing.assert_array_equal(data.labels.signs(data.labels.choose(None)), Y)
     return data
 
 
@@ -85,7 +100,7 @@ def test_the_sheet_with_the_label_is_found_and_two_need_a_choice(tmp_path):
     assert_clean(path)
     with pd.ExcelWriter(path, mode="a") as book:
         FRAME.head(4).to_excel(book, sheet_name="Pilot")
-    with pytest.raises(op.InputError, match="--sheet: 'Data', 'Pilot'"):
+    with pytest.raises(op.InputError, match=r"sheet=.*'Data', 'Pilot'"):
         load(path, label="state")
     assert_clean(path, sheet="data")
 
@@ -104,8 +119,8 @@ def with_cell(value):
         (with_cell("1,5"), "Line 4 has 5 cells"),
         (CLEAN + "Exported on Monday\n", "Line 10 has 1 cells"),
         (FRAME.assign(mass=[f"{i}.5 kg" for i in range(8)]).to_csv(), "'mass' holds '0.5 kg'"),
-        (FRAME.assign(site=list("xyxyxyxy")).to_csv(), "'site' holds 'x'.*--ignore"),
-        (FRAME.assign(patient=range(101, 109)).to_csv(), "'patient' counts up.*--keep"),
+        (FRAME.assign(site=list("xyxyxyxy")).to_csv(), "'site' holds 'x'.*ignore="),
+        (FRAME.assign(patient=range(101, 109)).to_csv(), "'patient' counts up.*keep="),
         (FRAME.rename(columns={"b": ""}).to_csv(index=False), "Column 2 has values but no name"),
         (FRAME.rename(columns={"b": "state"}).to_csv(index=False), "2 columns are named"),
         (CLEAN.replace("state", "status"), "no column 'state'.*Did you mean 'status'"),
@@ -113,6 +128,11 @@ def with_cell(value):
         ("a;state\n1,250;x\n3,500;y\n", "decimals or thousands"),
         ("a;state\n1.250;x\n3.500;y\n", "decimals or thousands"),
         ("1.5,0.2,state\n2.5,0.7,other\n3.5,0.1,state\n", "no header"),
+        ("a\tb\tstate\n1.250\t2.125\tx\n3.375\t1,5\ty\n2.750\t4.500\tx\n", "holds '1,5'"),
+        ('a\tstate\tnote\n1\tx\t"so\n2\ty\tok\n3\tx\tit is"\n4\ty\tend\n', "mark on line 2"),
+        ('a,state,note\n1,x,ok\n2,y,"so\n3,x,ok\n4,y,end\n', "mark on line 3"),
+        ('v,state\n"[1, 2, 3]",x\n"[1, 2]",y\n', "Row 2.*no whole vector"),
+        ("v,state\n[1 2 ... 3],x\n[1 2 ... 4],y\n", "Row 1.*no whole vector"),
         ("a,state\n", "no rows"),
         ("", "empty"),
     ],
@@ -136,7 +156,7 @@ def test_options_settle_what_is_ambiguous(saved):
     assert [load(path, label="state", decimal=mark).X[0, 0] for mark in ",."] == [1.25, 1250]
     path = saved(FRAME.assign(dose=range(8)).to_csv(index=False))
     assert load(path, label="state", keep=["dose"]).X.shape == (8, 4)
-    assert_clean(path, ignore="Dose")
+    assert_clean(path, ignore=["Dose"])
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -163,9 +183,9 @@ def test_limits_count_what_a_file_unpacks_to(saved, tmp_path, monkeypatch):
     with pytest.raises(op.InputError, match="limit is 25,000,000"):
         load(saved("1 1:1\n-1 900000000:1\n", "a.svm"))
     np.savez_compressed(tmp_path / "a.npz", X=np.zeros((8, 20_000)), state=Y)
-    monkeypatch.setattr(files, "LARGEST_FILE", 10**6)
+    monkeypatch.setattr(table, "MOST_BYTES", 10**6)
     monkeypatch.setattr(table, "MOST_CELLS", 10)
-    for path, cause in ((tmp_path / "a.npz", "limit is 1 MB"), (saved(CLEAN), "limit is 10")):
+    for path, cause in ((tmp_path / "a.npz", "limit is 1,000,000"), (saved(CLEAN), "limit is 10")):
         with pytest.raises(op.InputError, match=cause):
             load(path, label="state")
 

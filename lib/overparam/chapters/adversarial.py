@@ -72,7 +72,7 @@ def spikes(frame: pd.DataFrame) -> Figure:
             _zoom(view, close)
         for view, part in ((whole, curve), (foot, close)):
             view.plot(part["x"], part["arch"], color=style.GREEN, label="the true feature's part")
-        for view, size in ((whole, 3), (spike, 6), (foot, 6)):
+        for view, size in ((whole, 2), (spike, 6), (foot, 6)):
             for points, marker, colour, label in (
                 (training, "D", style.BLUE, "training point"),
                 (troughs, "p", style.INK, "misclassified trough"),

@@ -78,7 +78,7 @@ def schedules(frame: pd.DataFrame) -> Figure:
         (right, "hinge", "expected hinge loss"),
     ):
         for name, colour, label in (
-            ("large", style.RED, "$c = 1$"),
+            ("large", style.PURPLE, "$c = 1$"),
             ("small", style.ORANGE, "$c = 0.3$"),
             ("shrinking", _SVM, "$c = n^{-1/4}$"),
         ):

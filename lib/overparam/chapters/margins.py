@@ -80,7 +80,7 @@ def margin_spread(frame: pd.DataFrame) -> Figure:
     axes.set_title(
         f"$d = {frame['d'].iloc[0]}$: classification risk {fixed(frame['risk'].iloc[0])}"
     )
-    axes.set(xlabel="true feature", ylabel="distance from the boundary", ylim=(0, 6.5))
+    axes.set(xlabel="true feature", ylabel="distance from the boundary", ylim=(-0.3, 6.3))
     return with_legend(figure)
 
 
@@ -95,7 +95,7 @@ def bound_terms(frame: pd.DataFrame) -> Figure:
         panel.axhline(1, **style.GUIDE)
         log_scale(panel)
     many = frame[frame["panel"] == "a"]
-    band(axes[0], many, "n", "rescaled_total", color=style.RED, label="total, rescaled")
+    band(axes[0], many, "n", "rescaled_total", color=style.GREY, label="total, rescaled")
     axes[0].set_yscale("symlog", linthresh=1, linscale=1.5)
     axes[0].set_yticks([0, 0.5, 1, 3, 10], ["0", "0.5", "1", "3", "10"])
     axes[0].set(xlabel="training points $n$", ylabel="term of the bound", ylim=(-0.05, None))
@@ -124,7 +124,7 @@ def double_descent(frame: pd.DataFrame, n: int) -> Figure:
         ("printed", style.PURPLE, "Definition 1.3.2 as printed"),
     ):
         band(axes, frame[frame["model"] == model], "d", "risk", color=colour, label=label)
-    printed, label = frame[frame["model"] == "printed"], "the same, with a ridge penalty"
+    printed, label = frame[frame["model"] == "printed"], "as printed, with a ridge penalty"
     band(axes, printed, "d", "ridge_risk", color=style.GREY, label=label)
     axes.axvline(n, label="$d = n$", **style.GUIDE)
     axes.set(ylabel="classification risk", ylim=(0, 0.55))
@@ -163,7 +163,7 @@ def stronger_preference(frame: pd.DataFrame) -> Figure:
     band(axes[1], frame, "m", "interpolator_risk", color=_BINARY, label="the interpolator's risk")
     band(axes[2], frame, "m", "fixed_trace_margin", color=style.INK)
     band(axes[3], frame, "m", "survival", color=style.GREEN, label="survival")
-    band(axes[3], frame, "m", "contamination", color=style.RED, label="contamination")
+    band(axes[3], frame, "m", "contamination", color=style.GREY, label="contamination")
     names = "normalised margin", "bound or risk", "normalised margin", "SU or CN"
     for panel, name in zip(axes, names, strict=True):
         panel.set(xlabel="decay $m$", ylabel=name)

@@ -1,8 +1,9 @@
 """Does it happen on real data?"""
 
+import os
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,24 @@ from pydantic import Field, field_validator
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
 from overparam.errors import InputError
+from overparam.models.arrays import Array
 from overparam.models.memory import FLOATS_A_ROW
 from overparam.report import style
-from overparam.report.numbers import plain
+from overparam.report.numbers import fixed, percent, plain
 from overparam.report.style import band, log_scale, panels, with_legend
-from overparam.userdata.checking import LARGEST_SIDE, load
-from overparam.userdata.dataset import Dataset
+from overparam.userdata.cautions import copies_of_the_labels
+from overparam.userdata.checking import LARGEST_SIDE
+from overparam.userdata.loading import Reader
 
 Narrowness = Annotated[float, Field(ge=1e-3, le=200)]
 
 _SVM, _BINARY = style.LEARNER_COLOURS["svm"], style.LEARNER_COLOURS["binary"]
+
+
+class Rows(NamedTuple):
+    X: Array
+    y: Array
+    notes: list[str]
 
 
 class Parameters(ChapterParameters):
@@ -42,19 +51,20 @@ class Parameters(ChapterParameters):
     @field_validator("file")
     @classmethod
     def _absolute(cls, file: str) -> str:
-        """The notebook runs in another folder than the command."""
-        return file and str(Path(file).expanduser().absolute())
+        """The notebook runs in another folder than the command. Path fails on an unknown ~user."""
+        return file and str(Path(os.path.expanduser(file)).absolute())  # noqa: PTH111
 
     @cached_property
-    def data(self) -> Dataset:
+    def data(self) -> Rows:
         if self.file:
-            positive = self.positive or None
-            return load(self.file, label=self.label or None, positive=positive, ignore=self.ignore)
+            found = Reader(self.label or None, self.ignore).load(self.file)
+            y = found.labels.signs(found.labels.choose(self.positive or None))
+            return Rows(found.X, y, [*copies_of_the_labels(found, y), *found.notes[:20]])
         from sklearn.datasets import load_digits
 
         X, digits = load_digits(return_X_y=True)
         chosen = np.isin(digits, self.digits)
-        return load(X[chosen], digits[chosen])
+        return Rows(X[chosen], np.where(digits[chosen] == max(self.digits), 1.0, -1.0), [])
 
     def cross_check(self) -> None:
         if not self.file:
@@ -76,7 +86,7 @@ def narrowing(frame: pd.DataFrame) -> Figure:
     axes = figure.subplot_mosaic("aa;bc")
     for letter, column, colour, label in (
         ("a", "support_fraction", _SVM, "SVM"),
-        ("a", "all_support", style.RED, "chance that all are support vectors"),
+        ("a", "all_support", style.PURPLE, "chance that all are support vectors"),
         ("b", "squared_error", _BINARY, "binary interpolator"),
         ("c", "interpolator_error", _BINARY, ""),
         ("c", "svm_error", _SVM, ""),
@@ -84,7 +94,7 @@ def narrowing(frame: pd.DataFrame) -> Figure:
         band(axes[letter], frame, "narrowness", column, color=colour, label=label)
     axes["b"].axhline(1, label="predicting 0", **style.GUIDE)
     axes["c"].axhline(frame["neighbour_error"].mean(), label="nearest neighbour", **style.THEORY)
-    axes["a"].set(title="(a) support vectors", ylabel="fraction or probability")
+    axes["a"].set(title="(a) the SVM's fraction of support vectors", ylabel="fraction or chance")
     axes["b"].set(title="(b) regression on the labels", ylabel="squared test error", ylim=(0, None))
     axes["c"].set(title="(c) classification", ylabel="test error", ylim=(0, None))
     for panel in axes.values():
@@ -116,3 +126,32 @@ def centring_table(frame: pd.DataFrame) -> pd.DataFrame:
             .fillna("no SVM"),
         }
     ).astype(str)
+
+
+def gene_table(frame: pd.DataFrame) -> pd.DataFrame:
+    errors = {"svm_error": "SVM's error", "least_squares_error": "least squares' error"}
+    return pd.DataFrame(
+        {
+            "class": frame["class"],
+            "support vectors": frame["support_vectors"].map(plain),
+            "angle (°)": frame["angle_degrees"].map(lambda angle: fixed(angle, 1)),
+            **{name: frame[column].map(lambda e: percent(e, 1)) for column, name in errors.items()},
+        }
+    )
+
+
+def three_losses(frame: pd.DataFrame) -> Figure:
+    titles = "genes", "definitions", "genes", "definitions"
+    figure, axes = panels(*titles, height=2.6, sharex="col", sharey="row")
+    colours = style.colours_of(frame["learner"])
+    for place, (_, rows) in enumerate(frame.groupby("data", sort=False)):
+        errors, support = axes[place], axes[place + 2]
+        for learner, each in rows.groupby("learner", sort=False):
+            band(errors, each, "n", "error", color=colours[learner], label=str(learner))
+        band(support, rows[rows["learner"] == "SVM"], "n", "support_fraction", color=_SVM)
+        support.set(xlabel="training rows $n$", ylim=(0, 1.05))
+        log_scale(support, base=2)
+    axes[1].axvline(frame["d"].iloc[-1], label="$n = d$", **style.GUIDE)
+    axes[0].set(ylabel="test error", ylim=(0, None))
+    axes[2].set_ylabel("support fraction")
+    return with_legend(figure, columns=4)

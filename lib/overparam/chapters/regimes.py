@@ -135,7 +135,7 @@ def scores_on_new_points(frame: pd.DataFrame) -> Figure:
     left.plot([-3, 3], [-3, 3], **style.THEORY)
     left.plot(real["target"], real["score"], ".", color=style.LEARNER_COLOURS["real"])
     for side in np.array([[-3, 0], [0, 3]]):
-        right.fill_between(side, -side.sum(), color=style.GREY, alpha=0.2, linewidth=0)
+        right.fill_between(side, side.sum(), color=style.GREY, alpha=0.13, linewidth=0)
     colour = style.LEARNER_COLOURS["binary"]
     right.plot(binary["target"], binary["rescaled_score"], ".", color=colour)
     for axes, name in ((left, "real interpolator's score"), (right, "binary one's, rescaled")):

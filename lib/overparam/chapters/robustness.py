@@ -62,7 +62,8 @@ def set_pictures(frame: pd.DataFrame, outlines: Mapping[str, Array]) -> Figure:
     for panel, name in zip(axes, names, strict=True):
         panel.fill(*outlines[name].T, facecolor=style.SKY, edgecolor=_SVM, linewidth=1.5, alpha=0.7)
         levels = [0.26, 0.76, 1.26, 1.76]
-        panel.contour(losses.columns, losses.index, losses, levels, colors=style.GREY, linewidths=1)
+        lines = panel.contour(losses.columns, losses.index, losses, levels, colors=style.BROWN)
+        panel.clabel(lines, fmt=lambda level: fixed(level - 0.01), fontsize=10)
         worst = frame.loc[[frame["loss"].where(frame[name]).idxmax()]]
         panel.plot(worst["first"], worst["second"], "*", color=_ROBUST, ms=13, label="worst case")
         panel.set_title(f"loss {fixed(worst['loss'].iloc[0])}", loc="right")
@@ -184,10 +185,10 @@ def image_of_a_disc(frame: pd.DataFrame) -> Figure:
     ball = frame[columns].to_numpy()[0, :, None, None] + frame["limit"][0] * np.array(sphere)
     for place, title, view in ((2, "(b) features", (50, -70)), (3, "(c) from the side", (0, 19))):
         axes: Any = figure.add_subplot(1, 3, place, title=title, projection="3d", proj_type="ortho")
-        axes.plot_wireframe(*ball, color=style.RED, alpha=0.3, linewidth=0.6, label="feature ball")
+        axes.plot_wireframe(*ball, color=style.RED, alpha=0.45, linewidth=0.7, label="feature ball")
         for (_, rows), colour in zip(rings, colours, strict=True):
             axes.plot(*rows[columns].to_numpy().T, color=colour)
-        axes.set_box_aspect((1, 1, 1), zoom=1.7)
+        axes.set_box_aspect((1, 1, 1), zoom=1.5)
         axes.view_init(*view)
         axes.set_axis_off()
     return with_legend(figure)

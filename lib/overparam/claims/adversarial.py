@@ -59,15 +59,21 @@ def variants(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
         share, risk = (
             chosen[name].min(skipna=False) for name in ("share_near", "adversarial_risk")
         )
-        return above("the share of the errors in the nearest third of the line", share, 1 / 3) & (
-            above("the adversarial risk", risk, _HIGH)
-        )
+        return above(
+            "the least share of the errors in the nearest third of the line", share, 1 / 3
+        ) & (above("the adversarial risk", risk, _HIGH))
 
     remarks = {
         "near-training-points": ("the binary interpolator", ["binary interpolator"]),
         "svm-too": ("the SVM", ["SVM"]),
-        "legendre-too": ("both learners on Legendre features", ["Legendre", "Legendre, SVM"]),
-        "real-labels-too": ("the real interpolator", ["real labels", "Legendre, real labels"]),
+        "legendre-too": (
+            "the interpolator and the SVM on Legendre features",
+            ["Legendre", "Legendre, SVM"],
+        ),
+        "real-labels-too": (
+            "real labels, on Fourier and on Legendre features,",
+            ["real labels", "Legendre, real labels"],
+        ),
     }
     return [
         Claim(
@@ -153,7 +159,9 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
     def misleads(danger: pd.Series) -> Outcome:
         higher = np.subtract.outer(danger.to_numpy(), danger.to_numpy()) > 0
         drop = np.max(-np.subtract.outer(risk, risk), where=higher, initial=0)
-        return above("the largest drop in risk that comes with it", drop, 0.5).provided(*varies)
+        return above(
+            "between two decays, the most by which the one with more of it is safer", drop, 0.5
+        ).provided(*varies)
 
     worse, better = pair.to_dict("records")
     shown = ("survival", "contamination", "adversarial_risk")
@@ -186,8 +194,8 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
         Claim(
             "contamination-alone",
             OURS,
-            f"{_MODEL} contamination without survival is no signal of danger: more of it can come "
-            "with far less adversarial risk.",
+            f"{_MODEL} contamination alone does not predict the adversarial risk: more of it can "
+            "come with far less risk.",
             misleads(frame["contamination"]),
             Control("The same is true of a lower survival.", misleads(-frame["survival"])),
             method="A drop of a half is a drop across the cliff. The thesis's conjecture is about "

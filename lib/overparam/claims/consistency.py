@@ -103,8 +103,9 @@ def consistency(frame: pd.DataFrame) -> Claim:
     return Claim(
         "consistency",
         "Talk, conclusion",
-        "If the radius shrinks slowly, the regularised SVM is consistent. On two unequal intervals "
-        r"with $c_n = n^{-1/4}$, its risk follows $\sqrt{c_n} / 6$ towards the Bayes risk of 0.",
+        "If the radius shrinks slowly, and the kernel's scores can approach the least hinge loss "
+        "of any function, the regularised SVM is consistent. On two unequal intervals with "
+        r"$c_n = n^{-1/4}$, its risk follows $\sqrt{c_n} / 6$ towards the Bayes risk of 0.",
         test("shrinking"),
         Control("The radius stays at 0.3.", test("small")),
         method="A fixed radius is not consistent on this example. At 2,048 points its limit is 42% "

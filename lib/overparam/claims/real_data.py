@@ -6,7 +6,47 @@ import pandas as pd
 import overparam as op
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.findings import by_trial
 from overparam.report.outcomes import falls, mean_above, mean_below, mean_near, rises
+
+
+def losses(frame: pd.DataFrame) -> list[Claim]:
+    def errors(data: str, n: int) -> pd.DataFrame:
+        return by_trial(frame[(frame["data"] == data) & (frame["n"] == n)], "learner", "error")
+
+    genes, square = errors("genes", 48), errors("definitions", 384)
+
+    def alike(rows: pd.DataFrame) -> Outcome:
+        return mean_near("its error less the SVM's", rows["least squares"] - rows["SVM"], 0, 0.05)
+
+    def peaks(learner: str) -> Outcome:
+        others = square.drop(columns=learner).min(axis=1)
+        ends = np.maximum(errors("definitions", 96)[learner], errors("definitions", 768)[learner])
+        return mean_above(
+            "its error, divided by the best other learner's,", square[learner] / others, 2
+        ) & mean_above("divided by its own at 96 or 768 rows, it", square[learner] / ends, 2)
+
+    method = "The splits share their rows, so the verdict is about this data set, and no wider one."
+    return [
+        Claim(
+            "loss-hardly-matters-on-genes",
+            OURS,
+            "Trained on 48 of Khan's tumour samples, least squares tells the four classes apart "
+            "about as well as the SVM.",
+            alike(genes),
+            Control("So it does on 384 definitions.", alike(square)),
+            method=f"The tolerance is under two of the 35 test rows. {method}",
+        ),
+        Claim(
+            "least-squares-peaks-on-embeddings",
+            OURS,
+            "On 384-dimensional embeddings of definitions, the error of least squares has a high "
+            "peak at 384 training rows, which the SVM and ridge regression do not share.",
+            peaks("least squares"),
+            Control("The SVM has such a peak.", peaks("SVM")),
+            method=method,
+        ),
+    ]
 
 
 def narrowing(frame: pd.DataFrame) -> list[Claim]:
@@ -27,16 +67,16 @@ def narrowing(frame: pd.DataFrame) -> list[Claim]:
         Claim(
             "proliferation-on-real-data",
             OURS,
-            "On this chapter's table, the fraction of support vectors rises to 1 as an RBF kernel "
-            "narrows.",
+            "On the digits, or the table given in their place, the fraction of support vectors "
+            "rises to 1 as an RBF kernel narrows.",
             proliferates(narrowest),
             Control("It is 1 for the widest kernel already.", proliferates(widest)),
         ),
         Claim(
             "middle-regime-on-real-data",
             OURS,
-            "On this chapter's table, the interpolator with the narrowest RBF kernel fails at "
-            "regression on the labels, and succeeds at classification.",
+            "On the digits, or the table given in their place, the interpolator with the narrowest "
+            "RBF kernel fails at regression on the labels, and succeeds at classification.",
             middle_regime(narrowest),
             Control("The kernel is the widest.", middle_regime(widest)),
         ),

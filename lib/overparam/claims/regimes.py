@@ -116,14 +116,16 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
         Claim(
             "svm-joins-interpolator",
             OURS,
-            r"At the largest $q$, if the total variance is at least $2n \log n$ times that of any "
-            "one feature, the SVM has the binary interpolator's risk in every draw.",
+            r"In the draws of Figure 1.3 at its largest $q$, where the total variance is well over "
+            r"$2n \log n$ times that of any one feature, the SVM has the binary interpolator's "
+            r"risk.",
             joins(binary).provided(
-                last.d / last.head >= 2 * P.n * np.log(P.n), "No $q$ here is so large."
+                last.d / last.head >= 3 * P.n * np.log(P.n), "No $q$ here is so large."
             ),
             Control("The real interpolator stands in for the binary one.", joins(real)),
-            method=r"The size $2n \log n$ is that of Chapter 8. The tolerance is too small to see "
-            "in Figure 1.3, and allows for a rare draw with one point just off the margin.",
+            method=r"Chapter 8 finds the change complete at $3n \log n$, so we ask for that. The "
+            "tolerance is too small to see in Figure 1.3, and allows for a rare draw with one "
+            "point just off the margin.",
         ),
     ]
 

@@ -142,7 +142,7 @@ def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFra
         rows = random[random["separable"] == separable]
         return agree(
             "the two values for a diamond", rows["minimax"] - rows["penalised"], _EQUAL
-        ) & agree("those for a disc, by cutting planes,", missed["disc"], _CUTTING_PLANES)
+        ) & agree("those for a disc", missed["disc"], _CUTTING_PLANES)
 
     def detects(agreeing: Mask) -> Outcome:
         right = (missed < _CUTTING_PLANES) == agreeing
@@ -176,8 +176,8 @@ def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFra
             "controls-differ",
             OURS,
             "The min-max value equals the penalised one in a kernel's feature space too. It "
-            "differs if the budget is below the margin, the norm is not the dual one, the budget "
-            "is not shared, or the set is one-sided.",
+            "can differ if the budget is below the margin, the norm is not the dual one, the "
+            "budget is not shared, or the set is one-sided.",
             detects(expected),
             Control("They agree in every case.", detects(np.ones_like(expected))),
         ),

@@ -137,9 +137,16 @@ def useful_features(P: Parameters) -> Claim:
         ):
             yield {"model": model, "with_label": np.mean(u * y), "with_other": np.mean(u * v)}
 
+    pairs = {
+        "independent": "two independent features that are labelled by their sum",
+        "copies": "two noisy copies",
+    }
+
     def test(model: str) -> Outcome:
         rows = frame[frame["model"] == model]
-        useful = mean_above("their correlation with the label", rows["with_label"], 0.05)
+        useful = mean_above(
+            f"for {pairs[model]}, the correlation with the label", rows["with_label"], 0.05
+        )
         return useful & mean_above("their correlation with each other", rows["with_other"], 0.05)
 
     frame = op.sweep(mean_products, trials=P.trials, seed=(P.seed, "useful"))

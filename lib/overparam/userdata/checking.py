@@ -1,28 +1,28 @@
 """`check`: does the SVM equal least squares on the reader's own data?"""
 
+import inspect
 import os
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import as_choice, as_matrix
 from overparam.models.kernels import Kernel
-from overparam.userdata import files
-from overparam.userdata.comparison import diagnose
-from overparam.userdata.dataset import Dataset, dataset
-from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.table import Table, require_size
+from overparam.userdata.comparison import Comparison
+from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
+from overparam.userdata.loading import Reader
+from overparam.userdata.table import flag, listed
 
 LARGEST_SIDE = 3000  # of the rows or the features, whichever are fewer; of the rows, with a kernel
+MOST_CLASSES = 100
+
+Data: TypeAlias = ArrayLike | pd.DataFrame | str | os.PathLike[str]
 
 
 def check(
-    data: ArrayLike | pd.DataFrame | str | os.PathLike[str],
+    data: Data,
     y: ArrayLike | None = None,
     *,
     label: object = None,
@@ -36,6 +36,12 @@ def check(
     decimal: str | None = None,
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
+    labels: str | os.PathLike[str] | None = None,
+    header: bool = True,
+    transpose: bool = False,
+    test: Data | None = None,
+    test_labels: Data | None = None,
+    curve: bool = False,
 ) -> Diagnosis:
     """Compare the hard-margin SVM with minimum-norm least squares on your own data.
 
@@ -46,7 +52,7 @@ def check(
     data : array, DataFrame or path
         A row for each point.
     y : array of shape (n,), optional
-        Labels of any kind. Give either these or `label`.
+        Labels of any kind. Give these, or `label`, or `labels`.
     label : str, optional
         The column of labels.
     positive : label, optional
@@ -65,6 +71,18 @@ def check(
         Needed only if numbers in text could be read both ways.
     encoding, sheet : str
         The encoding of a text file, and the sheet of a workbook.
+    labels : path, optional
+        A file with a label for each row, with or without a heading.
+    header : bool
+        If False, a file's first row is data, and its columns are named 1, 2, and so on.
+    transpose : bool
+        Whether the data have a row for each feature, and a column for each point.
+    test : array, DataFrame or path, optional
+        Rows on which to measure the errors, in place of cross-validation, read like `data`.
+    test_labels : array or path, optional
+        Their labels, unless those are a column of `test`.
+    curve : bool
+        Whether to repeat the comparison on fewer and fewer rows.
 
     Returns
     -------
@@ -82,78 +100,92 @@ def check(
     >>> found.support_vectors, found.equals_least_squares, found.rows_beyond_margin[0]["row"]
     (2, False, 2)
     """
-    chosen = Kernel("poly" if kernel == "polynomial" else kernel, gamma, degree)
-    if gamma is not None and chosen.name == "linear":
-        raise InputError("gamma has no effect on the linear kernel. Choose the kernel poly or rbf.")
-    rows = load(
-        data,
-        y,
-        label=label,
-        positive=positive,
-        ignore=ignore,
-        keep=keep,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    comparison = _prepared(**locals())
+    return comparison.diagnose(comparison.rows.labels.choose(positive))
+
+
+def check_each_class(data: Data, y: ArrayLike | None = None, **options: Any) -> ClassDiagnoses:
+    """Run `check` for each class against the rest, from one Gram matrix.
+
+    Parameters
+    ----------
+    data : array, DataFrame or path
+        A row for each point.
+    y : array of shape (n,), optional
+        Labels of any kind.
+    **options
+        Those of `check`, apart from `positive`.
+
+    Returns
+    -------
+    ClassDiagnoses
+        A list with a `Diagnosis` for each class, in order, which prints as a table.
+
+    Raises
+    ------
+    InputError
+        As `check` does, and for more than 100 classes.
+
+    Examples
+    --------
+    >>> found = check_each_class([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"], intercept=True)
+    >>> [each.support_vectors for each in found]
+    [3, 3, 3]
+    """
+    arguments = inspect.signature(check).bind(data, y, **options)
+    arguments.apply_defaults()
+    if options.get("positive") is not None:
+        raise InputError(
+            f"Each class is the positive one in turn, so leave out {flag('positive')}."
+        )
+    comparison = _prepared(**arguments.arguments)
+    labels = comparison.rows.labels
+    if len(labels.spellings) > MOST_CLASSES:
+        raise InputError(
+            f"There are {len(labels.spellings):,} labels; the limit is {MOST_CLASSES}."
+        )
+    classes = [labels.choose(name) for name in labels.spellings.values()]
+    return ClassDiagnoses(comparison.diagnose(each, shared=True) for each in classes)
+
+
+def _prepared(data: Any, y: Any, **options: Any) -> Comparison:
+    kernel = _kernel(options["kernel"], options["gamma"], options["degree"])
+    if isinstance(y, str) and options["label"] is None:
+        y, options["label"] = None, y
+    if y is not None and (options["label"] is not None or options["labels"] is not None):
+        raise InputError("Give an array of labels, or their column or their file, but not both.")
+    if options["test"] is None and options["test_labels"] is not None:
+        raise InputError(f"{flag('test_labels')} needs a test set, from {flag('test')}.")
+    options |= {name: _as_list(options[name]) for name in ("ignore", "keep")}
+    reader = Reader(**{name: options[name] for name in Reader.__dataclass_fields__})
+    rows, test = reader.load(data, options["labels"] if y is None else y), None
     n, d = rows.X.shape
-    if (min(n, d) if chosen.name == "linear" else n) > LARGEST_SIDE:
+    if (min(n, d) if kernel.name == "linear" else n) > LARGEST_SIDE:
         raise InputError(
             f"The data have {n:,} rows and {d:,} features. The limit is {LARGEST_SIDE:,} for the "
             "smaller of the two, and for the rows if there is a kernel. Check a sample of the rows."
         )
-    return diagnose(rows, chosen.scaled_to(rows.X), bool(intercept))
+    if options["test"] is not None:
+        try:
+            test = reader.load(options["test"], options["test_labels"], like=rows)
+        except InputError as error:
+            raise InputError(f"In the test set: {error}") from None
+        if new := [each for each in test.labels.spellings if each not in rows.labels.spellings]:
+            raise InputError(f"Only the test set has the labels {listed(test.labels.named(new))}.")
+    intercept, curve = bool(options["intercept"]), bool(options["curve"])
+    return Comparison(rows, test, kernel.scaled_to(rows.X), intercept, curve)
 
 
-def load(
-    data: Any,
-    y: Any = None,
-    *,
-    label: Any = None,
-    positive: object = None,
-    ignore: Sequence[object] = (),
-    keep: Sequence[object] = (),
-    decimal: str | None = None,
-    encoding: str = "utf-8-sig",
-    sheet: str | None = None,
-) -> Dataset:
-    if isinstance(y, str) and label is None:
-        y, label = None, y
-    if decimal is not None:
-        as_choice(decimal, name="decimal", choices=".,")
-    if isinstance(data, str | os.PathLike) and y is None:
-        name = None if label is None else str(label)
-        table, label = files.read(Path(data), name, encoding=encoding, sheet=sheet)
-    elif (y is None) == (label is None) or (y is None and not isinstance(data, pd.DataFrame)):
+def _kernel(name: str, gamma: float | None, degree: int) -> Kernel:
+    kernel = Kernel("poly" if name == "polynomial" else name, gamma, degree)
+    if gamma is not None and kernel.name == "linear":
+        raise InputError("gamma has no effect on the linear kernel. Choose the kernel poly or rbf.")
+    if degree != Kernel.degree and kernel.name != "poly":
         raise InputError(
-            "Give an array or a DataFrame with y, or a DataFrame or a file with label."
+            f"degree has no effect on the {kernel.name} kernel. Choose the kernel poly."
         )
-    elif y is None:
-        table = Table.of_frame(data, first_row=0)
-    else:
-        table, label = _with_labels(data, y), "(labels)"
-    ignore, keep = (_as_list(each) for each in (ignore, keep))
-    return dataset(table, label, positive=positive, ignore=ignore, keep=keep, decimal=decimal)
+    return kernel
 
 
 def _as_list(names: Any) -> list[object]:
     return list(names) if pd.api.types.is_list_like(names) else [] if names is None else [names]
-
-
-def _with_labels(data: Any, y: Any) -> Table:
-    named = isinstance(data, pd.DataFrame)
-    frame = data if named else pd.DataFrame(as_matrix(data), copy=False)
-    require_size(*frame.shape)
-    if np.shape(y) != (len(frame),):
-        raise InputError(
-            f"y must have one label for each of {len(frame)} rows, but has shape {np.shape(y)}."
-        )
-    if named and isinstance(y, pd.Series):
-        if not y.index.equals(frame.index):
-            raise InputError("y has another index than the data. Align them, or pass y.to_numpy().")
-        if y.name in frame and y.equals(frame[y.name]):
-            frame = frame.drop(columns=y.name)  # the labels are no feature
-    labels = pd.DataFrame({"(labels)": np.asarray(y)})
-    table = Table.of_frame(pd.concat([frame.reset_index(drop=True), labels], axis=1), first_row=0)
-    table.named = named
-    return table

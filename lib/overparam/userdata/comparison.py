@@ -1,101 +1,191 @@
 """The SVM beside least squares on one data set. Where one of them fails, the other is reported."""
 
 import math
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy import linalg
 
-from overparam.errors import NotCertifiedError, NotSeparableError
-from overparam.learners.hard_margin import GramFit, hard_margin_svm, hard_margin_svm_gram
-from overparam.learners.interpolator import cut_short, least_squares
-from overparam.learners.kernel_interpolator import kernel_interpolator
+from overparam.errors import InputError, NotCertifiedError, NotSeparableError
+from overparam.learners.hard_margin import GramFit
+from overparam.learners.interpolator import cut_short
 from overparam.measures.agreement import angle_degrees, effective_dimension
 from overparam.models.arrays import EPS, Array
 from overparam.models.factors import gram_factor, row_space
 from overparam.models.kernels import Kernel
+from overparam.userdata import cautions, heldout
+from overparam.userdata.curve import learning_curve
 from overparam.userdata.dataset import Dataset
 from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.folds import fold_count, folds, held_out_error
+from overparam.userdata.labels import Identity
 
 
-def diagnose(rows: Dataset, kernel: Kernel, intercept: bool) -> Diagnosis:
-    X, y, linear = rows.X, rows.y, kernel.name == "linear"
-    data = X if linear else kernel(X, X)
-    compact = row_space(X).rows if linear else gram_factor(data)
-    parts = list(folds(compact if linear else data, y, is_gram=not linear))
-    learners: tuple[Any, Any] = (
-        (hard_margin_svm, least_squares) if linear else (hard_margin_svm_gram, kernel_interpolator)
-    )
-    fit_svm, fit_squares = (partial(each, intercept=intercept) for each in learners)
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What does not depend on the labels is computed once, and serves every class."""
 
-    squares, notes = fit_squares(data, y), list(rows.notes)
-    spectrum = _spectrum(compact - compact.mean(axis=0) * intercept, max(X.shape[1], len(y)))
-    if linear and squares.rank > spectrum["rank"]:
-        notes.append(
-            f"Least squares uses {squares.rank:,} directions, which is more than the rank counts: "
-            "some columns are at rounding level beside the others."
+    rows: Dataset
+    test: Dataset | None
+    kernel: Kernel
+    intercept: bool
+    curve: bool
+
+    def diagnose(self, positive: Identity, shared: bool = False) -> Diagnosis:
+        """If `shared`, wide rows are fitted through the one factor of their Gram matrix."""
+        X, y = self.rows.X, self.rows.labels.signs(positive)
+        data = self._compact if shared and self._linear and X.shape[1] > len(X) else self._data
+        fit_svm, fit_squares = heldout.both_learners(not self._linear)
+        squares = fit_squares(data, y, intercept=self.intercept)
+        found = self._without_svm(positive, y, squares, y * squares.scores(data))
+        try:
+            svm = fit_svm(data, y, intercept=self.intercept)
+        except NotSeparableError as error:
+            found = replace(
+                found,
+                separable=False,
+                certificate_rows=(error.rows + self.rows.first_row).tolist(),
+                intercept_would_help=error.intercept_would_help,
+                notes=[*found.notes, *filter(None, [self.kernel.remedy(X[error.rows])])],
+            )
+        except NotCertifiedError as error:
+            found = replace(
+                found, notes=[*found.notes, f"{error} {self.kernel.remedy(X)}".rstrip()]
+            )
+        else:
+            ours, theirs = (
+                fit.weights if self._linear else fit.coefficients @ self._compact
+                for fit in (svm, squares)
+            )
+            beyond = _beyond_margin(svm, self.rows)
+            found = replace(
+                found,
+                separable=True,
+                support_vectors=int(svm.support.sum()),
+                margin=svm.margin,
+                equals_least_squares=not beyond,
+                rows_beyond_margin=beyond,
+                angle_degrees=angle_degrees(ours, theirs) if theirs.any() else None,
+                svm_margins=svm.pointwise_margins,
+            )
+        return self._with_errors(found, positive, y)
+
+    def _without_svm(self, positive: Identity, y: Array, squares: Any, margins: Array) -> Diagnosis:
+        rows, X, kernel, values = self.rows, self.rows.X, self.kernel, self._singular_values
+        notes = [*cautions.copies_of_the_labels(rows, y), *rows.notes[:20]]
+        if self._linear and squares.rank > len(values):
+            notes.append(
+                f"Least squares uses {squares.rank:,} directions, which is more than the rank "
+                "counts: some columns are at rounding level beside the others."
+            )
+        note = cut_short(squares) if self._linear else squares.cut_short(kernel.most_directions(X))
+        notes += [f"{note} {kernel.remedy(X)}".rstrip()] if note else []
+        settings = {"linear": (), "rbf": ("gamma",), "poly": ("gamma", "degree")}[kernel.name]
+        trap = bool(self._is_centred and y.sum() and not self.intercept)
+        rounding = self._linear and cautions.fits_rounding(self._shifted, values, y)
+        if rounding and not squares.interpolates:
+            notes.append(
+                "Least squares puts most of its weight on directions in which the rows hardly "
+                "differ, perhaps only by rounding. Those decide its angle to the SVM."
+            )
+        others = [each for each in rows.labels.spellings if each != positive]
+        return Diagnosis(
+            n=len(y),
+            d=X.shape[1],
+            classes={"+1": rows.labels.named([positive]), "-1": rows.labels.named(others)},
+            class_sizes={"+1": int((y > 0).sum()), "-1": int((y < 0).sum())},
+            kernel={name: getattr(kernel, name) for name in ("name", *settings)},
+            intercept=self.intercept,
+            first_row=rows.first_row,
+            separable=None,
+            interpolates=squares.interpolates,
+            folds=0 if self.test else heldout.fold_count(y),
+            least_squares_error=None,
+            rank=len(values),
+            condition_number=float(values[0] / values[-1]) if len(values) else None,
+            effective_dimension=self._dimension if math.isfinite(self._dimension) else None,
+            n_log_n=len(y) * math.log(len(y)),
+            centring_trap=trap,
+            notes=[*notes, *self._dominant],
+            least_squares_margins=margins,
+            fits_rounding=bool(squares.interpolates and (trap or rounding)),
+            row_names=rows.row_names,
         )
-    if note := cut_short(squares) if linear else squares.cut_short(kernel.most_directions(X)):
-        notes.append(f"{note} {kernel.remedy(X)}".rstrip())
-    settings = {"linear": (), "rbf": ("gamma",), "poly": ("gamma", "degree")}[kernel.name]
-    centred = np.sum(X.sum(axis=0) ** 2) <= 1e-4 * np.sum(X**2) and X.any()
-    report = partial(
-        Diagnosis,
-        n=len(y),
-        d=X.shape[1],
-        classes=rows.classes,
-        class_sizes={"+1": int((y > 0).sum()), "-1": int((y < 0).sum())},
-        kernel={name: getattr(kernel, name) for name in ("name", *settings)},
-        intercept=intercept,
-        first_row=rows.first_row,
-        interpolates=squares.interpolates,
-        least_squares_margins=y * squares.scores(data),
-        folds=fold_count(y),
-        least_squares_error=held_out_error(fit_squares, parts),
-        n_log_n=len(y) * math.log(len(y)),
-        centring_trap=bool(linear and centred and y.sum() and not intercept),
-        **spectrum,
-    )
-    try:
-        svm = fit_svm(data, y)
-    except NotSeparableError as error:
-        return report(
-            separable=False,
-            certificate_rows=(error.rows + rows.first_row).tolist(),
-            intercept_would_help=error.intercept_would_help,
-            notes=[*notes, *filter(None, [kernel.remedy(X[error.rows])])],
+
+    def _with_errors(self, found: Diagnosis, positive: Identity, y: Array) -> Diagnosis:
+        if self.test:
+            held, y_held = self._test_data, self.test.labels.signs(positive)
+            parts = [heldout.Fold(self._data, y, held, y_held, not self._linear)]
+        else:
+            data = self._compact if self._linear else self._data
+            parts = list(heldout.folds(data, y, is_gram=not self._linear))
+        if self.curve and not parts:
+            raise InputError("A curve needs two rows of each class, or a test set.")
+        errors_in = partial(
+            heldout.fold_errors, intercept=self.intercept, svm=bool(found.separable)
         )
-    except NotCertifiedError as error:
-        return report(separable=None, notes=[*notes, f"{error} {kernel.remedy(X)}".rstrip()])
-    ours, theirs = (f.weights if linear else f.coefficients @ compact for f in (svm, squares))
-    beyond = _beyond_margin(svm, rows.first_row)
-    return report(
-        separable=True,
-        support_vectors=int(svm.support.sum()),
-        margin=svm.margin,
-        equals_least_squares=not beyond,
-        rows_beyond_margin=beyond,
-        angle_degrees=angle_degrees(ours, theirs) if theirs.any() else None,
-        svm_error=held_out_error(fit_svm, parts),
-        svm_margins=svm.pointwise_margins,
-        notes=notes,
-    )
+        errors = heldout.pooled([errors_in(fold)[0] for fold in parts])
+        rates = {name: heldout.with_interval(each) for name, each in errors.items()}
+        pair = [errors[name] for name in ("SVM", "least squares") if name in errors]
+        return replace(
+            found,
+            test_rows=len(self.test.X) if self.test else None,
+            held_out=rates,
+            svm_error=rates.get("SVM", {}).get("error"),
+            least_squares_error=rates.get("least squares", {}).get("error"),
+            difference=heldout.difference(*pair) if len(pair) == 2 else None,
+            curve=learning_curve(parts, self.intercept, found.rank) if self.curve else None,
+        )
+
+    @property
+    def _linear(self) -> bool:
+        return self.kernel.name == "linear"
+
+    @cached_property
+    def _data(self) -> Array:
+        return self.rows.X if self._linear else self.kernel(self.rows.X, self.rows.X)
+
+    @cached_property
+    def _test_data(self) -> Array:
+        assert self.test
+        return self.test.X if self._linear else self.kernel(self.test.X, self.rows.X)
+
+    @cached_property
+    def _compact(self) -> Array:
+        """Features with the same Gram matrix, and no more columns than rows."""
+        return row_space(self._data).rows if self._linear else gram_factor(self._data)
+
+    @cached_property
+    def _shifted(self) -> Array:
+        shifted: Array = self._compact - self._compact.mean(axis=0) * self.intercept
+        return shifted
+
+    @cached_property
+    def _singular_values(self) -> Array:
+        values: Array = linalg.svdvals(self._shifted)
+        return values[: np.count_nonzero(values > values[0] * max(self.rows.X.shape) * EPS)]
+
+    @cached_property
+    def _dimension(self) -> float:
+        return effective_dimension(self._shifted)
+
+    @cached_property
+    def _is_centred(self) -> bool:
+        X = self.rows.X
+        return bool(self._linear and X.any() and np.sum(X.sum(axis=0) ** 2) <= 1e-4 * np.vdot(X, X))
+
+    @cached_property
+    def _dominant(self) -> list[str]:
+        shift_matters = self.kernel.name == "poly" or (self._linear and not self.intercept)
+        return [*cautions.dominant_column(self.rows, shift_matters)]
 
 
-def _beyond_margin(svm: GramFit, first_row: int) -> list[dict[str, Any]]:
+def _beyond_margin(svm: GramFit, rows: Dataset) -> list[dict[str, Any]]:
     excess = svm.pointwise_margins - 1
-    order = np.argsort(-excess.round(9), kind="stable").tolist()
-    return [{"row": i + first_row, "excess": float(excess[i])} for i in order if not svm.support[i]]
-
-
-def _spectrum(X: Array, longest_side: int) -> dict[str, Any]:
-    values = linalg.svdvals(X)
-    values = values[values > values[0] * longest_side * EPS]
-    effective = effective_dimension(X)
-    return {
-        "rank": len(values),
-        "condition_number": float(values[0] / values[-1]) if len(values) else None,
-        "effective_dimension": effective if math.isfinite(effective) else None,
-    }
+    return [
+        {"row": i + rows.first_row, "excess": float(excess[i])}
+        | ({"name": rows.row_names[i]} if rows.row_names else {})
+        for i in np.argsort(-excess.round(9), kind="stable").tolist()
+        if not svm.support[i]
+    ]

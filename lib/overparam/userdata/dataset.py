@@ -1,174 +1,151 @@
-"""From a table to features and labels. Whatever is left out or looks doubtful gets a note."""
+"""From a table to its features. Whatever is left out or looks doubtful gets a note."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, Mask
+from overparam.models.arrays import Array
+from overparam.userdata.labels import Labels
 from overparam.userdata.numerals import decimal_mark, is_missing, number, numbers
-from overparam.userdata.table import Table, key, listed, quoted
+from overparam.userdata.table import Table, flag, key, listed, quoted, require_size
 
-_UNNAMED = re.compile(r"(unnamed: \d+(\.\d+)?)?")
+_UNNAMED = re.compile(r"(unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+)?")
 _COUNTER = re.compile(
-    r"#|(.*[ _.-])?id|index|idx|"
+    r"#|(.*[ _.-])?id|index|idx|level_0|"
     r"(row|sample|obs|case|record|line|no|nr)[ _.]?(id|no|nr|number|index)?\.?"
 )
+_SERIAL = re.compile(r".*[ _.-](number|num|no|nr|code)\.?")  # if it is long: "copy number" is not
 _QUANTITY = re.compile(r"\W*\d[\d.,' ]*(e[-+]?\d+)?(\D*| .*)")  # such as $3.50 or 12 mg/dL
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     X: Array
-    y: Array
-    classes: dict[str, list[str]]  # the labels that became "+1" and "-1"
+    labels: Labels
+    names: list[str]
+    row_names: list[str] | None
     first_row: int
     notes: list[str]
 
 
 def dataset(
-    table: Table,
-    label: object,
-    *,
-    positive: object = None,
-    ignore: Sequence[object] = (),
-    keep: Sequence[object] = (),
-    decimal: str | None = None,
+    table: Table, labels: Labels, columns: list[int], kept: set[str], decimal: str | None
 ) -> Dataset:
-    target = table.column(label, "for the labels")
-    unwanted = {target, *(table.column(name, "to ignore") for name in ignore)}
-    kept = {table.column(name, "to keep") for name in keep}
-    columns = [j for j in range(len(table.names)) if j not in unwanted]
-    if len(table.cells) < 2:
-        raise InputError(f"Two classes need at least two rows, and there are {len(table.cells)}.")
-    _require_header(table, target)
-    X = numbers(table.cells.take(columns, axis=1), decimal or decimal_mark(table, columns))
-    notes = list(table.notes)
-    features = [
-        j in kept or _is_feature(table, j, values, notes, alone=len(columns) == 1)
-        for j, values in zip(columns, X.T, strict=True)
-    ]
-    X, columns = X[:, features], np.compress(features, columns).tolist()
-    if not columns:
-        raise InputError("No column of features is left. " + " ".join(notes))
-    for row, column in np.argwhere(~np.isfinite(X))[:1]:
-        raise _bad_cell(table, row, columns[column], count=int((~np.isfinite(X)).sum()))
-    y, classes = _labels(table, target, positive)
-    if len(y) >= 10:  # with fewer rows it happens by chance
-        copies = np.flatnonzero(
-            (np.ptp(X[y > 0], axis=0) + np.ptp(X[y < 0], axis=0) == 0) & (np.ptp(X, axis=0) > 0)
-        )
-        notes[:0] = [
-            f"Column {quoted(table.names[columns[j]])} is a copy of the labels." for j in copies[:3]
-        ]
-    return Dataset(np.ascontiguousarray(X), y, classes, table.first_row, notes[:20])
-
-
-def _require_header(table: Table, target: int) -> None:
-    """In a file with no header, a value in the first row can pass for the label's name."""
-    others = np.array([number(name) for j, name in enumerate(table.names) if j != target])
-    positions = len(others) > 1 and np.isin(np.diff(others), (1, 2)).all()
-    if table.lines and np.isfinite(others).all() and not positions:
-        name = table.names[target]
-        if key(name) in map(key, table.cells[:, target]) or np.isfinite(number(name)):
-            raise InputError(
-                "The file seems to have no header. Add a first row that names the columns."
+    """The features among `columns`. Those whose names are `kept` are not taken for row numbers."""
+    decimal, blocks, names = decimal or decimal_mark(table, columns), [], []
+    for j in columns:
+        values, name = numbers(table, j, decimal), table.names[j]
+        if values.ndim == 2 or name in kept or _is_feature(table, j, values, len(columns) == 1):
+            if not np.isfinite(values).all():
+                raise _bad_cell(table, j, values)
+            first = 1 if table.first_index is None else table.first_index
+            places = range(first, first + values.size // len(values))
+            names += (
+                [name] if values.ndim == 1 else [f"{name}[{k}]" if name else str(k) for k in places]
             )
+            blocks.append(values)
+    if not names:
+        raise InputError("No column of features is left. " + " ".join(table.notes))
+    require_size(len(names) * len(blocks[0]))
+    row_names = None if table.row_names is None else [str(n).strip() for n in table.row_names]
+    return Dataset(np.column_stack(blocks), labels, names, row_names, table.first_row, table.notes)
 
 
-def _is_feature(table: Table, j: int, values: Array, notes: list[str], alone: bool) -> bool:
-    name, cells = table.names[j], table.cells[:, j]
+def transposed(table: Table, ignore: Sequence[object]) -> Table:
+    """The header names the rows, and a first column that is no numbers names the features."""
+    kept = [j for j, name in enumerate(table.names) if key(name) not in map(key, ignore)]
+    first, heading = table.columns[kept[0]], table.names[kept[0]]
+    if first.ndim == 2:
+        return replace(table, columns=[first.T, *table.columns[1:]])
+    named = _is_counter(heading) or not np.isfinite([*map(number, first[:100])]).any()
+    names = [*map(str, first if named else range(1, len(first) + 1))]
+    cells = np.stack([table.columns[j] for j in kept[named:]])
+    rows = [table.names[j] for j in kept[named:]]
+    return replace(table, names=names, columns=[*cells.T], lines=None, row_names=rows)
+
+
+def require_header(table: Table, target: int | None) -> None:
+    """In a file with no header, the first row of data would pass for one."""
+    others = np.array([number(name) for j, name in enumerate(table.names) if j != target])
+    numeric, steps = np.isfinite(others), np.diff(others[np.isfinite(others)]).round(9)
+    regular = len(steps) and (np.isin(steps, (1, 2)).all() or np.ptp(steps) == 0 < steps[1:].sum())
+    if target is None:
+        doubtful = 2 * numeric.sum() >= len(others)
+    else:
+        name, cells = table.names[target], table.columns[target]
+        doubtful = numeric.all() and (np.isfinite(number(name)) or key(name) in map(key, cells))
+    if table.lines is not None and doubtful and not regular:
+        raise InputError(f"The file seems to have no header. If so, read it with {flag('header')}.")
+
+
+def aligned(test: Dataset, train: Dataset, sparse: bool) -> Array:
+    """The test set's features in the training set's order. A sparse file may lack the last."""
+    if test.names == train.names:
+        return test.X
+    places = {key(name): j for j, name in enumerate(test.names)}
+    wanted = [places.pop(key(name), -1) for name in train.names]
+    absent = [name for name, j in zip(train.names, wanted, strict=True) if j < 0 and not sparse]
+    if odd := absent or [*places]:
+        raise InputError(
+            f"Only one of the training and the test set has the columns {listed(odd)}."
+        )
+    return np.column_stack([test.X, np.zeros(len(test.X))])[:, wanted]
+
+
+def _is_feature(table: Table, j: int, values: Array, alone: bool) -> bool:
+    name, cells, finite = table.names[j], table.columns[j], np.isfinite(values)
     unnamed, called = _UNNAMED.fullmatch(key(name)), f"Column {quoted(name)}"
     if unnamed and all(map(is_missing, cells)):
         return False
-    whole = values[0] % 1 == 0 if np.isfinite(values[0]) else False
-    counts = whole and np.isfinite(values).all() and not (values % 1).any() and _distinct(values)
-    if _are_names(cells, values) or (counts and table.named and (unnamed or _is_counter(name))):
-        notes.append(
-            f"{f'Column {j + 1}' if unnamed else called} names or numbers the rows, and was left "
-            "out."
-        )
+    whole = finite.all() and values[0] % 1 == 0 and not (values % 1).any()
+    counts = whole and len(np.unique(values)) == len(values)
+    serial = counts and values.min() >= 1e5 and _SERIAL.fullmatch(_words(name))
+    if (
+        serial
+        or (counts and _is_counter(name))
+        or (not finite.any() and _are_names(cells.tolist()))
+    ):
+        which = f"Column {j + 1}" if unnamed else called
+        table.notes.append(f"{which} names or numbers the rows, and was left out.")
+        if table.row_names is None and not (counts and unnamed):
+            table.row_names = cells.tolist()
         return False
-    if unnamed and np.isfinite(values).any():
+    if unnamed and finite.any() and not (alone or key(name).startswith(("_", "."))):
         raise InputError(f"Column {j + 1} has values but no name. Name it, or remove it.")
-    if counts:
-        steps = np.diff(values)
-        if table.named and not alone and len(values) >= 5 and (steps == 1).all():
-            raise InputError(
-                f"{called} counts up by one, like a row number. Leave it out with --ignore, or use "
-                "it as a feature with --keep."
-            )
-        if np.ptp(values) == len(values) - 1 or (len(values) >= 8 and (steps > 0).all()):
-            notes.append(f"{called} could be a row number, but was used as a feature.")
+    if counts and not alone and len(values) >= 5 and (np.diff(values) == 1).all():
+        raise InputError(
+            f"{called} counts up by one, like a row number. Leave it out with {flag('ignore')}, or "
+            f"use it as a feature with {flag('keep')}."
+        )
+    if counts and (np.ptp(values) < len(values) or (len(values) >= 8 and min(np.diff(values)) > 0)):
+        table.notes.append(f"{called} could be a row number, but was used as a feature.")
     return True
 
 
+def _words(name: str) -> str:
+    return key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))  # PatientID
+
+
 def _is_counter(name: str) -> bool:
-    return bool(_COUNTER.fullmatch(key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))  # PatientID
+    return bool(_UNNAMED.fullmatch(key(name)) or _COUNTER.fullmatch(_words(name)))
 
 
-def _are_names(cells: NDArray[Any], values: Array) -> bool:
-    if np.isfinite(values).any() or any(map(is_missing, cells)):
-        return False
-    if not all(isinstance(cell, str) for cell in cells):
-        return False
-    texts = [key(cell) for cell in cells]
-    return len(set(texts)) == len(texts) and not any(map(_QUANTITY.fullmatch, texts))
+def _are_names(cells: list[object]) -> bool:
+    texts = {key(cell) for cell in cells if isinstance(cell, str) and not is_missing(cell)}
+    return len(texts) == len(cells) and not any(map(_QUANTITY.fullmatch, texts))
 
 
-def _distinct(values: Array) -> bool:
-    return len(np.unique(values)) == len(values)
-
-
-def _bad_cell(table: Table, row: int, column: int, count: int) -> InputError:
-    cell = table.cells[row, column]
+def _bad_cell(table: Table, j: int, values: Array) -> InputError:
+    (row, *entry), *others = np.argwhere(~np.isfinite(values))[:10_000]
+    cell = values[row, entry[0]] if entry else table.columns[j][row]
     fault = (
         "is missing" if is_missing(cell) else f"holds {quoted(cell)}, which is not a finite number"
     )
-    others = f" {count - 1:,} more cells have such faults." if count > 1 else ""
     return InputError(
-        f"{table.place(row, column)} {fault}.{others} Mend the cell, remove its row, or leave the "
-        "column out with --ignore."
+        f"{table.place(row, j)}{''.join(f', entry {k + 1},' for k in entry)} {fault}."
+        f"{' More of its cells have such faults.' * bool(others)} Mend the cell, remove its row, "
+        f"or leave the column out with {flag('ignore')}."
     )
-
-
-def _labels(table: Table, target: int, positive: object) -> tuple[Array, dict[str, list[str]]]:
-    cells = table.cells[:, target].tolist()
-    identities = {cell: _identity(cell) for cell in dict.fromkeys(cells)}
-    for cell in filter(is_missing, identities):
-        row = next(i for i, each in enumerate(cells) if each is cell)
-        raise InputError(f"{table.place(row, target)} has no label. Fill it in, or remove the row.")
-    spellings: dict[tuple[float, str], str] = {}
-    for cell, identity in identities.items():
-        spellings.setdefault(
-            identity, f"{cell:g}" if isinstance(cell, float) else str(cell).strip()
-        )
-    order = sorted(spellings)
-    found = listed([spellings[each] for each in order])
-    if len(order) == 1:
-        raise InputError(f"Every row has the label {found}, and two classes are needed.")
-    if positive is None and len(order) > 2:
-        raise InputError(
-            f"There are {len(order):,} labels: {found}. Set one against the rest with --positive."
-        )
-    chosen = order[-1] if positive is None else _identity(positive)
-    if chosen not in spellings:
-        raise InputError(f"No row has the label {quoted(positive)}. The labels are {found}.")
-    is_positive: Mask = np.array([identities[cell] == chosen for cell in cells])
-    classes = {
-        "+1": [spellings[chosen]],
-        "-1": [spellings[each] for each in order if each != chosen],
-    }
-    return np.where(is_positive, 1.0, -1.0), classes
-
-
-def _identity(cell: object) -> tuple[float, str]:
-    """Equal for 1, 1.0 and " +1", and for "Sick" and "sick ". Numbers sort by value."""
-    if key(cell) in ("+", "-"):
-        return (1.0 if key(cell) == "+" else -1.0), "sign"
-    value = number(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    return (value, "") if np.isfinite(value) else (np.inf, key(cell))

@@ -1,15 +1,10 @@
-"""What `check` finds, and its forms: words, JSON, HTML and a plot."""
+"""What `check` finds."""
 
-import html
-import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from overparam.learners.separability import name_rows
 from overparam.models.arrays import Array
-from overparam.report.numbers import fixed, percent, plain
-from overparam.userdata.table import listed
+from overparam.userdata import wording
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,15 +45,16 @@ class Diagnosis:
     equals_least_squares : bool or None
         Whether every row is a support vector, so that the two learners are one.
     rows_beyond_margin : list of dict
-        The `row` and `excess` (margin less 1) of each row that is no support vector, largest first.
+        The `row` and `excess` (margin less 1) of each row that is no support vector, largest first,
+        with its `name` if rows have names.
     interpolates : bool
         Whether least squares fits every label exactly.
     angle_degrees : float or None
         The angle between the two learners' weights.
     folds : int
-        The number of folds behind the held-out errors.
+        The number of folds behind the held-out errors, or 0 with a test set.
     svm_error, least_squares_error : float or None
-        Cross-validated. None if a class has only one row.
+        The held-out errors. None if a class has only one row.
     rank : int
         The directions of the rows that are above rounding level.
     condition_number : float or None
@@ -74,6 +70,20 @@ class Diagnosis:
         Whatever was left out, assumed or lost to rounding.
     svm_margins, least_squares_margins : ndarray or None
         Each row's margin. They are left out of `to_dict`.
+    held_out : dict
+        The `error`, and the `low` and `high` end of its 95% interval, for ``"SVM"``,
+        ``"least squares"``, ``"ridge"``, ``"logistic"`` and ``"larger class"``.
+    difference : dict or None
+        `only_svm_wrong` and `only_least_squares_wrong` count held-out rows. `p_value` is that of
+        McNemar's exact test, and `differ` says whether it is below 0.05.
+    test_rows : int or None
+        The size of the test set, if one was given.
+    fits_rounding : bool
+        Whether least squares interpolates only by way of what seems to be the data's rounding.
+    curve : list of dict or None
+        If asked for: the `support_fraction`, `angle_degrees` and `errors` at each number of `rows`.
+    row_names : list of str or None
+        The rows' names, if they have any. They are left out of `to_dict`.
     """
 
     n: int
@@ -103,6 +113,12 @@ class Diagnosis:
     svm_error: float | None = None
     rows_beyond_margin: list[dict[str, Any]] = field(default_factory=list)
     svm_margins: Array | None = None
+    held_out: dict[str, dict[str, float]] = field(default_factory=dict)
+    difference: dict[str, Any] | None = None
+    test_rows: int | None = None
+    fits_rounding: bool = False
+    curve: list[dict[str, Any]] | None = None
+    row_names: list[str] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """List the findings as plain values.
@@ -112,134 +128,47 @@ class Diagnosis:
         dict
             What ``overparam check --json`` prints.
         """
-        names = [each.name for each in fields(self) if not each.name.endswith("_margins")]
+        names = [
+            each.name for each in fields(self) if not each.name.endswith(("_margins", "_names"))
+        ]
         return {"format": FORMAT} | {name: getattr(self, name) for name in names}
 
     def plot(self) -> "Figure":
-        """Draw each row's margin under both learners.
+        """Draw the verdict: each row's margin, the held-out errors, and the curve if there is one.
 
         Returns
         -------
         matplotlib.figure.Figure
-            The rows are in order of margin.
+            A picture that can be read without the report.
         """
-        from overparam.userdata.plot import margins
+        from overparam.userdata.plot import one_class
 
-        return margins(self.svm_margins, self.least_squares_margins)
+        return one_class(self)
 
     def __repr__(self) -> str:
-        lines = [
-            textwrap.fill(text, 88, initial_indent=f"{topic:<17}", subsequent_indent=" " * 17)
-            for topic, text in self._findings()
-        ]
-        return "\n".join([self._answer(), "", *lines])
+        return wording.report(self).text()
 
     def _repr_html_(self) -> str:
-        cell = 'style="text-align: left; vertical-align: top"'
-        rows = [
-            f"<tr><th {cell}>{topic}</th><td {cell}>{html.escape(text)}</td></tr>"
-            for topic, text in self._findings()
-        ]
-        # The classes keep MathJax from reading a label's dollar signs as maths.
-        opening = '<div class="diagnosis tex2jax_ignore mathjax_ignore">'
-        return f"{opening}<p><b>{self._answer()}</b></p><table>{''.join(rows)}</table></div>"
+        return wording.report(self).html()
 
-    def _answer(self) -> str:
-        if self.separable is None:
-            return "Rounding leaves it open whether these data are separable, so there is no SVM."
-        if not self.separable:
-            return "These data are not separable, so there is no hard-margin SVM."
-        relation = "equals" if self.equals_least_squares else "is not"
-        return f"On these data the SVM {relation} least squares."
 
-    def _findings(self) -> Iterator[tuple[str, str]]:
-        settings = [
-            f"{name} {plain(value)}" for name, value in self.kernel.items() if name != "name"
-        ]
-        model = ", ".join([f"{self.kernel['name']} kernel", *settings])
-        yield (
-            "Data",
-            f"{self.n:,} rows and {self.d:,} features, neither centred nor scaled by this check.",
-        )
-        sides = (
-            f"{side} is {listed(names)} ({self.class_sizes[side]:,} rows)"
-            for side, names in self.classes.items()
-        )
-        yield "Labels", f"{'; '.join(sides)}."
-        yield "Model", f"{model.capitalize()}, {'with an' if self.intercept else 'no'} intercept."
-        if self.separable is not None:
-            yield from self._comparison() if self.separable else self._obstacle()
-        fits = "fits every label exactly" if self.interpolates else "cannot fit every label exactly"
-        angle = (
-            ""
-            if self.angle_degrees is None
-            else f" It is {fixed(self.angle_degrees, 1)} degrees from the SVM."
-        )
-        yield "Least squares", f"It {fits}.{angle}"
-        yield "Held-out error", self._errors()
-        condition = (
-            f", with condition number {plain(self.condition_number, 3)}"
-            if self.condition_number
-            else ""
-        )
-        yield "Rank", f"{self.rank:,}{condition}."
-        effective = (
-            plain(self.effective_dimension, 3)
-            if self.effective_dimension is not None
-            else "infinite"
-        )
-        yield (
-            "Dimension",
-            (
-                f"Effectively {effective}, beside n log n = {plain(self.n_log_n, 3)}. With "
-                "Gaussian features, the two learners usually agree from about twice that."
-            ),
-        )
-        if self.centring_trap:
-            yield (
-                "Centring trap",
-                (
-                    "The columns are centred and the classes are unequal. Centred rows sum to "
-                    "zero, and so do the scores of any model without an intercept. The labels do "
-                    "not, so no such model can fit them all, however many features there are. "
-                    "Allow an intercept, or do not centre."
-                ),
-            )
-        yield from (("Note", note) for note in self.notes)
+class ClassDiagnoses(list[Diagnosis]):
+    """A `Diagnosis` for each class against the rest. Print it, or show it in a notebook."""
 
-    def _comparison(self) -> Iterator[tuple[str, str]]:
-        yield (
-            "SVM",
-            f"{self.support_vectors:,} of {self.n:,} rows are support vectors. The margin is "
-            f"{plain(self.margin or 0)}.",
-        )
-        if beyond := self.rows_beyond_margin:
-            worst = ", ".join(
-                f"row {each['row']} by {plain(each['excess'], 3)}" for each in beyond[:5]
-            )
-            more = f", and {len(beyond) - 5:,} more" if len(beyond) > 5 else ""
-            yield "What breaks it", f"Margins that exceed 1: {worst}{more}. {self._counting()}"
+    def plot(self) -> "Figure":
+        """Draw each class's share of support vectors, and its held-out errors.
 
-    def _obstacle(self) -> Iterator[tuple[str, str]]:
-        rows = name_rows(self.certificate_rows)
-        yield (
-            "Proof",
-            f"To rounding error, no boundary is right on all of {rows}. {self._counting()}",
-        )
-        if not self.intercept:
-            yield (
-                "An intercept",
-                "It would make them separable."
-                if self.intercept_would_help
-                else "It would not help.",
-            )
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It has a row for each class.
+        """
+        from overparam.userdata.plot import each_class
 
-    def _errors(self) -> str:
-        if self.least_squares_error is None:
-            return "Not measured: a class has only one row."
-        svm = "" if self.svm_error is None else f"SVM {percent(self.svm_error, 1)}, "
-        squares = percent(self.least_squares_error, 1)
-        return f"In {self.folds}-fold cross-validation: {svm}least squares {squares}."
+        return each_class(self)
 
-    def _counting(self) -> str:
-        return f"Rows of data count from {self.first_row}."
+    def __repr__(self) -> str:
+        return wording.class_report(self).text()
+
+    def _repr_html_(self) -> str:
+        return wording.class_report(self).html()

@@ -1,14 +1,14 @@
 """Cells as numbers. What is no number becomes NaN, for the caller to name."""
 
+import contextlib
 import re
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
-from overparam.userdata.table import Table, key, quoted
+from overparam.userdata.table import Table, flag, key, quoted, require_size
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "?"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -17,6 +17,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
     for mark, other in (".,", ",.")
 }
+_VECTOR = re.compile(r"\s*[\[{]\s*[-+\d.e]+[\s,]+[-+\d.]")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -38,38 +39,59 @@ def number(cell: object, decimal: str = ".") -> float:
         return _TRUTHS.get(text, np.nan)
 
 
-def numbers(cells: NDArray[Any], decimal: str) -> Array:
-    if cells.dtype.kind in "biuf":
-        return cells.astype(float)
-    return (
-        np.array([_column(column, decimal) for column in cells.T.tolist()]).reshape(cells.T.shape).T
-    )
+def numbers(table: Table, j: int, decimal: str) -> Array:
+    """A column, which is a block of them if it holds a matrix or a vector in each cell."""
+    column = table.columns[j]
+    if column.dtype.kind in "biuf":
+        return column.astype(float, copy=False)
+    cells = column.ravel().tolist()
+    if isinstance(cells[0], list | np.ndarray) or _VECTOR.match(str(cells[0])):
+        return _vectors(table, j, cells)
+    with contextlib.suppress(TypeError, ValueError):  # most columns are clean, and this is faster
+        if "_" not in (joined := "\0".join(cells)) and _OTHER[decimal] not in joined:
+            texts = joined.replace(decimal, ".").split("\0")
+            return np.array(texts, dtype=float).reshape(column.shape)
+    return np.array([number(cell, decimal) for cell in cells]).reshape(column.shape)
 
 
 def decimal_mark(table: Table, columns: list[int]) -> str:
     """The mark that the text cells use. If they could be read either way, ask."""
-    if table.cells.dtype != object:
-        return "."
-    texts = [cell for cell in table.cells.take(columns, axis=1).flat if type(cell) is str]
-    commas = [text for text in texts if "," in text and _WITH_MARK[","].fullmatch(text)]
-    mark = "," if commas else "."
-    if not commas and not table.semicolons:
-        return mark
-    marked = commas or [text for text in texts if "." in text and _WITH_MARK["."].fullmatch(text)]
-    if marked and all(_GROUPED[mark].fullmatch(text.strip()) for text in marked):
-        row, column = np.argwhere(table.cells[:, columns] == marked[0])[0]
+
+    def with_mark(mark: str) -> list[tuple[int, int, str]]:
+        return [
+            (row, j, cell.strip())
+            for j in columns
+            if table.columns[j].dtype.kind in "OTU"
+            for row, cell in enumerate(table.columns[j].tolist())
+            if type(cell) is str and mark in cell and _WITH_MARK[mark].fullmatch(cell)
+        ]
+
+    commas = with_mark(",")
+    points = with_mark(".") if commas or table.semicolons else []
+    mark, marked = (",", commas) if commas else (".", points)
+    grouped = all(_GROUPED[mark].fullmatch(cell) for *_, cell in marked)
+    mixed = commas and points and not any("." in cell for *_, cell in commas)
+    for row, j, cell in (min(commas, points, key=len) if mixed else marked * grouped)[:1]:
+        doubt = "but other cells have another mark" if mixed else "which could be read two ways"
         raise InputError(
-            f"{table.place(row, columns[column])} holds {quoted(marked[0])}, whose {mark!r} could "
-            "mark decimals or thousands. Give the decimal mark: --decimal . or --decimal ,"
+            f"{table.place(row, j)} holds {quoted(cell)}, {doubt}: it may mark decimals or "
+            f"thousands. Mend the cell, or give the decimal mark with {flag('decimal')}."
         )
     return mark
 
 
-def _column(cells: list[Any], decimal: str) -> list[float]:
-    try:  # most columns are clean text, and this is ten times faster
-        joined = "\0".join(cells)
-        if "_" not in joined and _OTHER[decimal] not in joined:
-            return list(map(float, joined.replace(decimal, ".").split("\0", len(cells) - 1)))
+def _vectors(table: Table, j: int, cells: list[Any]) -> Array:
+    rows: list[Array] = []
+    try:
+        for cell in cells:
+            entries = cell.strip("[]{} ").replace(",", " ").split() if type(cell) is str else cell
+            rows.append(np.array(entries, dtype=float).reshape(len(rows[0]) if rows else -1))
+            require_size(rows[0].size * len(cells))
+    except InputError:
+        raise
     except (TypeError, ValueError):
-        pass
-    return [number(cell, decimal) for cell in cells]
+        raise InputError(
+            f"{table.place(len(rows), j)} holds {quoted(cell)}, which is no whole vector of the "
+            f"column's length. Mend the cell, or leave the column out with {flag('ignore')}."
+        ) from None
+    return np.array(rows)

@@ -1,36 +1,40 @@
-"""A table of cells as the reader gave them, and how its rows and columns are named."""
+"""A table of cells as the reader gave them, and how messages name its parts."""
 
 import difflib
 import unicodedata
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from overparam.errors import InputError
 
-MOST_CELLS = 25_000_000
+MOST_CELLS, MOST_BYTES = 25_000_000, 250_000_000  # after unpacking
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 
 @dataclass
 class Table:
     names: list[str]
-    cells: NDArray[Any]
+    columns: list[NDArray[Any]]  # a matrix among them is a block of features
     first_row: int = 1  # files count their rows from 1, and Python from 0
-    lines: Sequence[int] | None = None  # where each row is in a file that has a header
+    lines: NDArray[Any] | None = None  # where each row is in its file
     semicolons: bool = False
-    named: bool = True  # false for a bare array, whose columns have only positions
+    first_index: int | None = None  # of a sparse file's features
+    row_names: Sequence[object] | None = None
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_frame(cls, frame: pd.DataFrame, first_row: int) -> "Table":
-        require_size(*frame.shape)
-        numeric = all(dtype.kind in "iuf" and isinstance(dtype, np.dtype) for dtype in frame.dtypes)
-        cells = frame.to_numpy() if numeric else frame.to_numpy(dtype=object)
-        return cls([str(name) for name in frame.columns], cells, first_row)
+    def of_frame(cls, frame: pd.DataFrame, label: object, first_row: int) -> Self:
+        require_size(frame.size)
+        if label is not None and key(label) in {*map(key, frame.index.names)} - {*map(key, frame)}:
+            frame = frame.reset_index([n for n in frame.index.names if key(n) == key(label)])
+        columns = [c.to_numpy(None if c.dtype.kind in "iuf" else object) for _, c in frame.items()]
+        names = None if frame.index.dtype.kind in "iu" else list(frame.index)
+        return cls([*map(str, frame.columns)], columns, first_row, row_names=names)
 
     def column(self, name: object, role: str) -> int:
         """The index of the one column with this name, whatever its spacing or letter case."""
@@ -39,13 +43,25 @@ class Table:
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {quoted(name)}; rename all but one.")
         if not found:
-            raise no_column(name, role, self.names)
+            close = difflib.get_close_matches(key(name), [*map(key, self.names[:2000])], n=1)
+            hints = [f" Did you mean {quoted(each)}?" for each in close] or [
+                f" See also {flag('labels')}, {flag('header')} and {flag('transpose')}."
+            ]
+            known = f"The columns are {listed(self.names)}.{hints[0]}"
+            raise InputError(f"There is no column {quoted(name)} {role}. {known}")
         return found[0]
 
     def place(self, row: int, column: int) -> str:
-        line = f" (line {self.lines[row]} of the file)" if self.lines else ""
+        line = f" (line {self.lines[row]} of the file)" if self.lines is not None else ""
         name = quoted(self.names[column]) if self.names[column].strip() else f"number {column + 1}"
         return f"Row {row + self.first_row}{line}, column {name}"
+
+
+def flag(name: str) -> str:
+    """An option as this user would write it."""
+    if ON_COMMAND_LINE.get():
+        return "--no-header" if name == "header" else f"--{name.replace('_', '-')}"
+    return {"header": "header=False", "transpose": "transpose=True"}.get(name, f"{name}=...")
 
 
 def key(text: object) -> str:
@@ -64,16 +80,7 @@ def listed(values: Sequence[object], most: int = 8) -> str:
     return ", ".join(names) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
-def no_column(name: object, role: str, names: Sequence[str]) -> InputError:
-    close = difflib.get_close_matches(key(name), [key(each) for each in names[:2000]], n=1)
-    hint = f" Did you mean {quoted(close[0])}?" if close else ""
-    return InputError(
-        f"There is no column {quoted(name)} {role}. The columns are {listed(names)}.{hint}"
-    )
-
-
-def require_size(rows: int, columns: int) -> None:
-    if rows * columns > MOST_CELLS:
-        raise InputError(
-            f"The data have {rows:,} x {columns:,} cells, and the limit is {MOST_CELLS:,}."
-        )
+def require_size(cells: int = 0, size: int = 0) -> None:
+    for count, most, unit in ((cells, MOST_CELLS, "cells"), (size, MOST_BYTES, "bytes")):
+        if count > most:
+            raise InputError(f"The data hold at least {count:,} {unit}; the limit is {most:,}.")
