@@ -105,6 +105,8 @@ limits:
   published-values: holds
   n-log-n: holds
 real_data:
+  loss-hardly-matters-on-genes: holds
+  least-squares-peaks-on-embeddings: holds
   proliferation-on-real-data: holds
   middle-regime-on-real-data: holds
   random-features-level-off: holds

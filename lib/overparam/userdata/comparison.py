@@ -1,6 +1,7 @@
 """The SVM beside least squares on one data set. Where one of them fails, the other is reported."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -39,6 +40,7 @@ class Comparison:
         fit_svm, fit_squares = heldout.both_learners(not self._linear)
         squares = fit_squares(data, y, intercept=self.intercept)
         found = self._without_svm(positive, y, squares, y * squares.scores(data))
+        beyond: Any = []
         try:
             svm = fit_svm(data, y, intercept=self.intercept)
         except NotSeparableError as error:
@@ -58,18 +60,17 @@ class Comparison:
                 fit.weights if self._linear else fit.coefficients @ self._compact
                 for fit in (svm, squares)
             )
-            beyond = _beyond_margin(svm, self.rows)
+            beyond = partial(_beyond_margin, svm, self.rows.first_row, self.rows.row_names)
             found = replace(
                 found,
                 separable=True,
                 support_vectors=int(svm.support.sum()),
                 margin=svm.margin,
-                equals_least_squares=not beyond,
-                rows_beyond_margin=beyond,
+                equals_least_squares=bool(svm.support.all()),
                 angle_degrees=angle_degrees(ours, theirs) if theirs.any() else None,
                 svm_margins=svm.pointwise_margins,
             )
-        return self._with_errors(found, positive, y)
+        return replace(self._with_errors(found, positive, y), rows_beyond_margin=beyond)
 
     def _without_svm(self, positive: Identity, y: Array, squares: Any, margins: Array) -> Diagnosis:
         rows, X, kernel, values = self.rows, self.rows.X, self.kernel, self._singular_values
@@ -114,18 +115,12 @@ class Comparison:
         )
 
     def _with_errors(self, found: Diagnosis, positive: Identity, y: Array) -> Diagnosis:
-        if self.test:
-            held, y_held = self._test_data, self.test.labels.signs(positive)
-            parts = [heldout.Fold(self._data, y, held, y_held, not self._linear)]
-        else:
-            data = self._compact if self._linear else self._data
-            parts = list(heldout.folds(data, y, is_gram=not self._linear))
-        if self.curve and not parts:
+        if self.curve and not self.test and heldout.fold_count(y) < 2:
             raise InputError("A curve needs two rows of each class, or a test set.")
         errors_in = partial(
             heldout.fold_errors, intercept=self.intercept, svm=bool(found.separable)
         )
-        errors = heldout.pooled([errors_in(fold)[0] for fold in parts])
+        errors = heldout.pooled([errors_in(fold)[0] for fold in self._folds(positive, y)])
         rates = {name: heldout.with_interval(each) for name, each in errors.items()}
         pair = [errors[name] for name in ("SVM", "least squares") if name in errors]
         return replace(
@@ -135,7 +130,17 @@ class Comparison:
             svm_error=rates.get("SVM", {}).get("error"),
             least_squares_error=rates.get("least squares", {}).get("error"),
             difference=heldout.difference(*pair) if len(pair) == 2 else None,
-            curve=learning_curve(parts, self.intercept, found.rank) if self.curve else None,
+            curve=learning_curve([*self._folds(positive, y)], self.intercept, found.rank)
+            if self.curve
+            else None,
+        )
+
+    def _folds(self, positive: Identity, y: Array) -> Iterable[heldout.Fold]:
+        if self.test:
+            y_held = self.test.labels.signs(positive)
+            return [heldout.Fold(self._data, y, self._test_data, y_held, not self._linear)]
+        return heldout.folds(
+            self._compact if self._linear else self._data, y, is_gram=not self._linear
         )
 
     @property
@@ -181,11 +186,10 @@ class Comparison:
         return [*cautions.dominant_column(self.rows, shift_matters)]
 
 
-def _beyond_margin(svm: GramFit, rows: Dataset) -> list[dict[str, Any]]:
+def _beyond_margin(svm: GramFit, first_row: int, names: list[str] | None) -> list[dict[str, Any]]:
     excess = svm.pointwise_margins - 1
     return [
-        {"row": i + rows.first_row, "excess": float(excess[i])}
-        | ({"name": rows.row_names[i]} if rows.row_names else {})
+        {"row": i + first_row, "excess": float(excess[i])} | ({"name": names[i]} if names else {})
         for i in np.argsort(-excess.round(9), kind="stable").tolist()
         if not svm.support[i]
     ]

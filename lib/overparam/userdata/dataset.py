@@ -64,12 +64,12 @@ def transposed(table: Table, ignore: Sequence[object]) -> Table:
     names = [*map(str, first if named else range(1, len(first) + 1))]
     cells = np.stack([table.columns[j] for j in kept[named:]])
     rows = [table.names[j] for j in kept[named:]]
-    return replace(table, names=names, columns=[*cells.T], lines=None, row_names=rows)
+    return replace(table, names=names, columns=[*cells.T], lines=None, plain=(), row_names=rows)
 
 
 def require_header(table: Table, target: int | None) -> None:
     """In a file with no header, the first row of data would pass for one."""
-    others = np.array([number(name) for j, name in enumerate(table.names) if j != target])
+    others = np.array([number(name) for j, name in enumerate(table.names[:500]) if j != target])
     numeric, steps = np.isfinite(others), np.diff(others[np.isfinite(others)]).round(9)
     regular = len(steps) and (np.isin(steps, (1, 2)).all() or np.ptp(steps) == 0 < steps[1:].sum())
     if target is None:

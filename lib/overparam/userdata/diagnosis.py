@@ -152,8 +152,36 @@ class Diagnosis:
         return wording.report(self).html()
 
 
+class _OnDemand:
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __get__(self, found: Diagnosis | None, owner: type) -> Any:
+        if found and callable(make := vars(found)["_on_demand"]):
+            vars(found)["_on_demand"] = make()
+        return vars(found)["_on_demand"] if found else self
+
+    def __set__(self, found: Diagnosis, value: Any) -> None:
+        vars(found)["_on_demand"] = value
+
+
+# A dict for each of a million rows would take thirty times the memory of a narrow table.
+Diagnosis.rows_beyond_margin = _OnDemand()  # type: ignore[assignment]
+
+
 class ClassDiagnoses(list[Diagnosis]):
-    """A `Diagnosis` for each class against the rest. Print it, or show it in a notebook."""
+    """A `Diagnosis` for each class against the rest. Print it, or show it in a notebook.
+
+    Parameters
+    ----------
+    iterable : iterable of Diagnosis
+        The classes' diagnoses, in order.
+
+    Examples
+    --------
+    >>> from overparam import check_each_class
+    >>> check_each_class([[1, 0], [0, 1]], ["a", "b"])[0].classes
+    {'+1': ['a'], '-1': ['b']}
+    """
 
     def plot(self) -> "Figure":
         """Draw each class's share of support vectors, and its held-out errors.

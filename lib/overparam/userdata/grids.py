@@ -35,7 +35,9 @@ def delimited(file: IO[str], label: str | None, header: bool, marks: str = "\t;|
     require_size(width * (sum(1 for _ in islice(lines, MOST_CELLS // width + 2)) - 1))
     file.seek(0)
     table = below_header(_rows(file, mark, width), label, header, np.dtypes.StringDType())
-    table.semicolons = mark == ";"
+    cells: Any = table.columns[0].base  # all the columns
+    marked = (np.strings.find(cells, ",") >= 0) | (np.strings.find(cells, "_") >= 0)
+    table.plain, table.semicolons = {*np.flatnonzero(~marked.any(axis=0)).tolist()}, mark == ";"
     return table
 
 
@@ -43,7 +45,7 @@ def below_header(
     rows: Iterator[tuple[int, Any]], label: str | None, header: bool, of: Any
 ) -> Table:
     """From rows with their line numbers. The cells get the dtype `of`."""
-    rows = ((line, list(row)) for line, row in rows if any(str(cell).strip() for cell in row))
+    rows = ((line, list(row)) for line, row in rows if any(map(str.strip, map(str, row))))
     top = list(islice(rows, TITLE_LINES))
     starts = (find_header([row for _, row in top], each) for each in (label, None))
     start = next((each for each in starts if each is not None), 0) * header
@@ -54,8 +56,8 @@ def below_header(
     if all(len(row) == len(names) + 1 and filled(row[-1:]) for row in first):
         names.insert(0, "")  # R writes no heading over its row names
     width, body = len(names), chain(top[start + header :], rows)
-    parts: list[tuple[Any, list[int]]] = []
-    while part := list(islice(body, 1 + 100_000 // width)):
+    parts: list[tuple[Any, Any]] = []
+    while part := list(islice(body, 1 + 30_000 // width)):
         require_size(width * len(part) * len(parts))
         for line, row in (each for each in part if len(each[1]) != width):
             if filled(row[width:]) or filled(names[len(row) :] * header):
@@ -66,7 +68,7 @@ def below_header(
                     "between cells."
                 )
             row[:] = (row + [""] * width)[:width]
-        parts.append((np.array([row for _, row in part], of), [line for line, _ in part]))
+        parts.append((np.array([row for _, row in part], of), np.array([line for line, _ in part])))
     cells, lines = (np.concatenate(each) for each in zip(*parts, strict=True))
     note = f"The header is on line {top[start][0]}; the lines above were skipped."
     return Table(names, [*cells.T], lines=lines, notes=[note] * (start > 0))
@@ -84,7 +86,7 @@ def find_header(top: Sequence[Sequence[object]], label: str | None) -> int | Non
 
 
 def filled(row: Iterable[object]) -> int:
-    return sum(bool(str(cell).strip()) for cell in row)
+    return sum(map(bool, map(str.strip, map(str, row))))
 
 
 def _rows(lines: Iterable[str], mark: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:

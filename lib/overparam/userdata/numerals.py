@@ -44,13 +44,14 @@ def numbers(table: Table, j: int, decimal: str) -> Array:
     column = table.columns[j]
     if column.dtype.kind in "biuf":
         return column.astype(float, copy=False)
+    with contextlib.suppress(TypeError, ValueError):  # most columns are clean, and this is faster
+        if decimal == "." and j in table.plain:
+            return column.astype(float)
+        if decimal == "," and max(np.strings.find(column, mark).max() for mark in "._") < 0:
+            return np.strings.replace(column, ",", ".").astype(float)
     cells = column.ravel().tolist()
     if isinstance(cells[0], list | np.ndarray) or _VECTOR.match(str(cells[0])):
         return _vectors(table, j, cells)
-    with contextlib.suppress(TypeError, ValueError):  # most columns are clean, and this is faster
-        if "_" not in (joined := "\0".join(cells)) and _OTHER[decimal] not in joined:
-            texts = joined.replace(decimal, ".").split("\0")
-            return np.array(texts, dtype=float).reshape(column.shape)
     return np.array([number(cell, decimal) for cell in cells]).reshape(column.shape)
 
 
@@ -61,7 +62,7 @@ def decimal_mark(table: Table, columns: list[int]) -> str:
         return [
             (row, j, cell.strip())
             for j in columns
-            if table.columns[j].dtype.kind in "OTU"
+            if table.columns[j].dtype.kind in "OTU" and (mark == "." or j not in table.plain)
             for row, cell in enumerate(table.columns[j].tolist())
             if type(cell) is str and mark in cell and _WITH_MARK[mark].fullmatch(cell)
         ]

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -22,6 +22,7 @@ class Table:
     columns: list[NDArray[Any]]  # a matrix among them is a block of features
     first_row: int = 1  # files count their rows from 1, and Python from 0
     lines: NDArray[Any] | None = None  # where each row is in its file
+    plain: Container[int] = ()  # columns of text that have no comma and no underscore
     semicolons: bool = False
     first_index: int | None = None  # of a sparse file's features
     row_names: Sequence[object] | None = None

@@ -107,13 +107,13 @@ def _svm(found: "Diagnosis") -> Entries:
             "which is label times score, is exactly 1. Their distance from the boundary is "
             f"{plain(found.margin or 0)}.",
         )
-    if beyond := found.rows_beyond_margin:
+    if found.svm_margins is not None and (beyond := found.n - (found.support_vectors or 0)):
+        margins = found.svm_margins
         worst = ", ".join(
-            f"{quoted(each['name']) if names else 'row ' + str(each['row'])} has "
-            f"{plain(1 + each['excess'])}"
-            for each in beyond[:5]
+            f"{quoted(names[i]) if names else f'row {i + found.first_row}'} has {plain(margins[i])}"
+            for i in (-margins.round(9)).argsort(kind="stable")[: min(beyond, 5)]
         )
-        more = f", and {len(beyond) - 5:,} more" if len(beyond) > 5 else ""
+        more = f", and {beyond - 5:,} more" if beyond > 5 else ""
         yield "What breaks it", f"Rows whose margin is above 1: {worst}{more}.{counting}"
     if found.separable is False:
         proof = found.certificate_rows
