@@ -21,6 +21,7 @@ from overparam.publish.listener import Listener
 from overparam.publish.sources import Sources
 from overparam.studies.workers import require_cluster
 from overparam.userdata import checking
+from overparam.userdata.diagnosis import Diagnosis
 from overparam.userdata.table import ON_COMMAND_LINE
 
 if TYPE_CHECKING:
@@ -243,8 +244,7 @@ def check(
     context = contextvars.copy_context()
     context.run(ON_COMMAND_LINE.set, True)
     found = context.run(run, file, header=not no_header, **options)
-    as_data = [each.to_dict() for each in found] if isinstance(found, list) else found.to_dict()
-    click.echo(json.dumps(as_data, indent=2) if as_json else str(found))
+    click.echo(json.dumps(found, indent=2, default=Diagnosis.to_dict) if as_json else str(found))
     if plot:
         found.plot().savefig(plot, dpi=170)
 
