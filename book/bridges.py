@@ -194,7 +194,7 @@ loss of survival in {doc}`Chapter 1 <regimes>`.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.ridge_as_robustness(ridge))
+show.claims(*claims.ridge_as_robustness(ridge, P))
 
 # %% [markdown]
 r"""

@@ -180,8 +180,8 @@ $n = 384$, least squares is wrong on {glue:text}`peak` of the test rows, where g
 wrong on 67%. The SVM is wrong on {glue:text}`svm_at_peak`, and ridge regression on
 {glue:text}`ridge_at_peak`. More data made least squares *worse*.
 
-The theory of this book accounts for the whole curve. With few rows, nearly all are support vectors
-(d), so the SVM is nearly least squares, as in {doc}`Chapter 2 <support_vectors>`. As $n$ grows that
+The theory of this book accounts for the whole curve. With few rows, most are support vectors (d),
+so the SVM is nearly least squares, as in {doc}`Chapter 2 <support_vectors>`. As $n$ grows that
 fraction falls, and the two part ways.
 
 The peak is the double descent of {numref}`figure-double-descent`. The interpolator has
@@ -469,10 +469,12 @@ The picture that `check` draws after centring, with no intercept.
 ```
 
 The two classes' scores must cancel, so the SVM keeps the larger class on the margin and pushes the
-whole of the smaller one beyond it. A researcher who counted support vectors here would conclude
-that the effect is absent. It is only hidden, and an intercept brings it back. With a very narrow
-kernel that has a price: the intercept outweighs the faint scores of new points, and they all get
-the larger class's label.
+whole of the smaller one beyond it. The held-out errors (b) suffer too. After centring, every row
+overlaps a little with all the others, which outweighs this kernel's faint scores, and all held-out
+rows get one label. A researcher who counted support vectors here would conclude that the effect is
+absent. It is only hidden, and an intercept brings it back. With a very narrow kernel that has a
+price: the intercept outweighs the faint scores of new points, and they all get the larger class's
+label.
 """
 
 # %% tags=["remove-input"]

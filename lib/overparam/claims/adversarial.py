@@ -59,9 +59,11 @@ def variants(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
         share, risk = (
             chosen[name].min(skipna=False) for name in ("share_near", "adversarial_risk")
         )
-        return above(
+        gather = above(
             "the least share of the errors in the nearest third of the line", share, 1 / 3
-        ) & (above("the adversarial risk", risk, _HIGH))
+        )
+        outcome = gather & above("the adversarial risk", risk, _HIGH)
+        return outcome.provided(P.m <= WINDOW[1], "The thesis says so only of gentler decays.")
 
     remarks = {
         "near-training-points": ("the binary interpolator", ["binary interpolator"]),

@@ -7,11 +7,14 @@ from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.outcomes import above, agree, falls, near, rises
 
 
-def ridge_as_robustness(frame: pd.DataFrame) -> list[Claim]:
+def ridge_as_robustness(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     fits = frame.groupby("lambda").first()
+    # If only the two innermost points have a hinge, a whole interval of weights is best.
+    unique = fits["ridge"] * 3 / P.n < 1
 
     def same(other: str, tolerance: float, factor: float = 1) -> Outcome:
         gaps = factor * fits["ridge"] / fits[other] - 1
+        gaps = gaps[unique] if other == "robust" else gaps
         return agree("the two weights, relative to their size,", gaps, tolerance)
 
     wrong = "The weight is 1% too large."

@@ -87,7 +87,9 @@ def random_features(frame: pd.DataFrame) -> Claim:
     def test(limit: pd.Series | float) -> Outcome:
         gaps = frame.assign(gap=(frame["support_fraction"] - limit).abs())
         last = gaps[gaps["d"] == gaps["d"].max()]["gap"]
-        return falls("the gap", gaps, "d", "gap") & mean_near("the last gap", last, 0, 0.05)
+        outcome = falls("the gap", gaps, "d", "gap") & mean_near("the last gap", last, 0, 0.05)
+        # A Gram matrix from d waves is off by about 1 / sqrt(d).
+        return outcome.provided(gaps["d"].max() >= 2500, "These features are too few to tell.")
 
     return Claim(
         "random-features-level-off",
