@@ -25,7 +25,7 @@ sphinx:
     - sphinx_proof
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
-    - sphinx.ext.viewcode
+    - sphinx.ext.linkcode
     - overparam.publish.sphinx
   config:
     autodoc_typehints: none

@@ -196,7 +196,9 @@ def test_the_reference_keeps_underscores_and_links_to_the_source(site):
     assert {"objective_", "n", "d"} <= names
     assert not [name for name in names if "," in name.strip(", ")]
     assert "n (int) – Rows, and" in page.select_one('[id="overparam.Diagnosis"] + dd').text
-    assert page.select_one('a[href*="_modules"][href$="#hard_margin_svm"]')
+    link = page.select_one('[id="overparam.hard_margin_svm"] a[href*="_modules"]')
+    file, line = link["href"].split("#")
+    assert "def hard_margin_svm(" in parsed(site / "book/guide" / file).find(id=line).text
 
 
 @pytest.mark.parametrize("chapter", SOURCES.chapters())

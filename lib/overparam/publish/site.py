@@ -1,9 +1,11 @@
 """Turns executed notebooks into the HTML site with Jupyter Book.
 
-Sphinx's work folder is kept between builds, so that it reads only the pages that changed. It always
-writes them all, since a page shows the titles and the numbers of others.
+Sphinx's work folder is kept between builds, so that it reads only the pages that changed. After an
+edit it writes them all, since a page shows the titles and the numbers of others. After a mere rerun
+it writes only those that show results.
 """
 
+import re
 import shutil
 import subprocess
 import tempfile
@@ -43,6 +45,7 @@ def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sourc
         for chapter in copy.chapters():
             executed = stage / "results" / chapter / f"{chapter}.ipynb"
             shutil.copyfile(executed, copy.path(chapter, ".ipynb"))
+        tools += " with a PDF" * pdf
         root = _updated(work, copy.root, tools)
         # Sphinx warns of a fault only when it reads the page, so a failure leaves no record.
         remove(work / "record.json")
@@ -56,7 +59,8 @@ def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sourc
             # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
             report = said.partition("Traceback (most")[0].strip() or said
             raise RunError(f"Jupyter Book could not build the site:\n{report}")
-        (root / "_build" / "html").rename(stage / "html")
+        _drop_unused_pictures(root / "_build" / "html")
+        shutil.copytree(root / "_build" / "html", stage / "html")
         shutil.copytree(stage / "results", stage / "html" / "results")
         write_record(work / "record.json", {"tools": tools, "files": digests.of_folder(root)})
 
@@ -89,7 +93,17 @@ def _updated(work: Path, source: Path, tools: str) -> Path:
     if not (intact and edits):
         remove(root)
         changed = list(new)
+    if not all(name.endswith(".ipynb") for name in changed):
+        remove(root / "_build" / "html")
     for name in changed:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, root / name)
     return root
+
+
+def _drop_unused_pictures(site: Path) -> None:
+    pages = b"".join(page.read_bytes() for page in (site / "book").rglob("*.html"))
+    used = set(re.findall(rb'_images/([^"]+)', pages))
+    for picture in site.glob("_images/*"):
+        if picture.name.encode() not in used:
+            picture.unlink()

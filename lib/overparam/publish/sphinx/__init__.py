@@ -12,12 +12,13 @@ from overparam.publish.sphinx import (
     provenance,
     search,
     sliders,
+    source,
     tables,
 )
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    index = search.Index()
+    app.config.linkcode_resolve = source.address
     app.connect("builder-inited", mending.drop_thebe)
     app.connect("builder-inited", provenance.require_fresh_notebooks)
     app.connect("autodoc-process-docstring", mending.split_joint_attributes, priority=900)
@@ -25,12 +26,13 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-read", ledger.label_claims)
     app.connect("doctree-read", provenance.annotate_chapter)
     app.connect("doctree-read", sliders.attach_frames)
-    app.connect("env-updated", index.every_page)
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
+    app.connect("write-started", mending.keep_doctrees)
     app.connect("doctree-resolved", downloads.link_pdf)
-    app.connect("doctree-resolved", index.add_page, priority=900)  # once references have names
+    app.connect("doctree-resolved", search.add_page, priority=900)  # once references have names
     app.connect("build-finished", downloads.write_scripts)
-    app.connect("build-finished", index.write)
+    app.connect("build-finished", search.write_index)
+    app.connect("build-finished", source.write_pages)
     app.add_directive("build-record", provenance.BuildRecord)
     app.add_directive("chapter-picture", pictures.ChapterPicture)
     app.add_directive("ledger", ledger.Ledger)

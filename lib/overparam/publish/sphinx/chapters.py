@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +13,8 @@ from sphinx.environment import BuildEnvironment
 from overparam.publish.notebooks import read_notebook
 from overparam.publish.sources import Sources, run_command, settings
 from overparam.report.outputs import RESULTS_VARIABLE
+
+_read = cache(read_notebook)  # the ledger asks for every chapter several times
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Chapter:
     def notebook(self, env: BuildEnvironment) -> NotebookNode:
         path = self.sources.path(self.name, ".ipynb")
         env.note_dependency(str(path))
-        return read_notebook(path)
+        return _read(path)
 
     @cached_property
     def run(self) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """Mends what Jupyter Book's extensions get wrong on our pages."""
 
+import functools
 import re
 from typing import Any
 
@@ -38,3 +39,8 @@ def split_joint_attributes(*arguments: Any) -> None:
         flags=re.DOTALL | re.MULTILINE,
     )
     lines[:] = text.split("\n")
+
+
+def keep_doctrees(app: Sphinx, _: object) -> None:
+    """Sphinx would load a whole chapter again for every reference to one of its figures."""
+    app.env.get_doctree = functools.cache(app.env.get_doctree)  # type: ignore[method-assign]

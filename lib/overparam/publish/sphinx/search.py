@@ -13,7 +13,6 @@ from pathlib import Path
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 
 _UNSAID = (addnodes.desc, nodes.raw, nodes.math_block, nodes.literal_block)
 _NOUNS = {"displaymath": "Equation"}
@@ -21,30 +20,26 @@ _SYMBOLS = {"le": "≤", "ge": "≥", "to": "→", "approx": "≈", "sqrt": "√
 _SYMBOLS |= {"sum": "Σ", "times": "×", "infty": "∞", "log": "log", "sin": "sin", "|": "‖"}
 
 
-class Index:
-    def __init__(self) -> None:
-        self.places: dict[str, list[dict[str, str]]] = {}
+def add_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Keep a page's entries beside its doctree, since a later build may not write the page."""
+    places = [
+        {
+            "title": title,
+            "page": app.env.titles[page].astext(),
+            "address": f"{page}.html#{anchor}",
+            "text": " ".join(_words(node).split()).removeprefix(title).strip(),
+        }
+        for title, anchor, node in _places(doctree, app.env.toc_fignumbers.get(page, {}))
+    ]
+    Path(app.doctreedir, f"{page}.json").write_text(json.dumps(places), encoding="utf-8")
 
-    def every_page(self, _: Sphinx, env: BuildEnvironment) -> list[str]:
-        """The index is made while pages are written, so all must be."""
-        return sorted(env.found_docs)
 
-    def add_page(self, app: Sphinx, doctree: nodes.document, page: str) -> None:
-        self.places[page] = [
-            {
-                "title": title,
-                "page": app.env.titles[page].astext(),
-                "address": f"{page}.html#{anchor}",
-                "text": " ".join(_words(node).split()).removeprefix(title).strip(),
-            }
-            for title, anchor, node in _places(doctree, app.env.toc_fignumbers.get(page, {}))
-        ]
-
-    def write(self, app: Sphinx, error: Exception | None) -> None:
-        if error is None:
-            places = [place for _, page in sorted(self.places.items()) for place in page]
-            script = f"Search.show({json.dumps(places)});"
-            Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")
+def write_index(app: Sphinx, error: Exception | None) -> None:
+    if error is None:
+        files = (Path(app.doctreedir, f"{page}.json") for page in sorted(app.env.found_docs))
+        places = [place for file in files for place in json.loads(file.read_bytes())]
+        script = f"Search.show({json.dumps(places)});"
+        Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")
 
 
 def _places(
