@@ -1,5 +1,5 @@
-// Takes the place of Sphinx's search. It ranks the entries of places.js, which has a title and a
-// text for each section, numbered item, glossary term and function.
+// Takes the place of Sphinx's search. It ranks the entries of searchindex.js, which has a title
+// and a text for each section, numbered item, glossary term and function.
 const Search = (() => {
   const MOST = 40;
   const SPELLINGS = [[/([iy])z(?=[aei])/g, "$1s"], [/neighbor/g, "neighbour"], [/center/g, "centr"]];
@@ -59,9 +59,11 @@ const Search = (() => {
       element("ul", { className: "search" }, ...items));
   }
 
-  document.addEventListener("DOMContentLoaded", () => {
-    for (const field of document.querySelectorAll('input[name="q"]')) field.value = query;
-    if (wanted.length) document.head.append(element("script", { src: new URL("places.js", folder) }));
-  });
-  return { show, setIndex() {} };
+  function setIndex(places) {
+    addEventListener("load", () => {
+      for (const field of document.querySelectorAll('input[name="q"]')) field.value = query;
+      if (wanted.length) show(places);
+    });
+  }
+  return { setIndex };
 })();

@@ -72,7 +72,8 @@ def test_a_site_built_in_steps_or_from_a_damaged_cache_equals_a_cold_one(command
             path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     Path("_build/html/book/toy.html").unlink()
     assert "its cached results are damaged" in command("build").error
-    assert snapshot("_build") == in_steps
+    cold = snapshot("_build")
+    assert not [name for name in cold | in_steps if cold.get(name) != in_steps.get(name)]
 
 
 DAMAGE = {

@@ -93,8 +93,9 @@ def _updated(work: Path, source: Path, tools: str) -> Path:
     if not (intact and edits):
         remove(root)
         changed = list(new)
-    if not all(name.endswith(".ipynb") for name in changed):
-        remove(root / "_build" / "html")
+    rerun = changed and all(name.endswith(".ipynb") for name in changed)
+    # Styles that are already there would get other addresses than in a cold build.
+    remove(root / "_build" / "html" / ("_static" if rerun else ""))
     for name in changed:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, root / name)

@@ -20,6 +20,7 @@ from overparam.publish.sphinx import (
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.config.linkcode_resolve = source.address
     app.connect("builder-inited", mending.drop_thebe)
+    app.connect("builder-inited", search.replace_sphinxs)
     app.connect("builder-inited", provenance.require_fresh_notebooks)
     app.connect("autodoc-process-docstring", mending.split_joint_attributes, priority=900)
     app.connect("doctree-read", mending.make_ids_unique)

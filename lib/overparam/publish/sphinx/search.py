@@ -20,6 +20,12 @@ _SYMBOLS = {"le": "≤", "ge": "≥", "to": "→", "approx": "≈", "sqrt": "√
 _SYMBOLS |= {"sum": "Σ", "times": "×", "infty": "∞", "log": "log", "sin": "sin", "|": "‖"}
 
 
+def replace_sphinxs(app: Sphinx) -> None:
+    """Keep Sphinx's search page, and stop it from making an index."""
+    app.builder.search = False  # type: ignore[attr-defined]
+    app.config.html_additional_pages["search"] = "search.html"
+
+
 def add_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """Keep a page's entries beside its doctree, since a later build may not write the page."""
     places = [
@@ -38,8 +44,8 @@ def write_index(app: Sphinx, error: Exception | None) -> None:
     if error is None:
         files = (Path(app.doctreedir, f"{page}.json") for page in sorted(app.env.found_docs))
         places = [place for file in files for place in json.loads(file.read_bytes())]
-        script = f"Search.show({json.dumps(places)});"
-        Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")
+        script = f"Search.setIndex({json.dumps(places)});"
+        Path(app.outdir, "searchindex.js").write_text(script, encoding="utf-8")
 
 
 def _places(
