@@ -43,4 +43,8 @@ def split_joint_attributes(*arguments: Any) -> None:
 
 def keep_doctrees(app: Sphinx, _: object) -> None:
     """Sphinx would load a whole chapter again for every reference to one of its figures."""
-    app.env.get_doctree = functools.cache(app.env.get_doctree)  # type: ignore[method-assign]
+    env: Any = app.env
+    load, resolve = env.get_doctree, env.get_and_resolve_doctree
+    env.get_doctree = functools.cache(load)
+    # Resolving changes a doctree, so it needs a copy of its own.
+    env.get_and_resolve_doctree = lambda page, builder: resolve(page, builder, load(page))
