@@ -62,7 +62,7 @@ const Search = (() => {
   function setIndex(places) {
     addEventListener("load", () => {
       for (const field of document.querySelectorAll('input[name="q"]')) field.value = query;
-      if (wanted.length) show(places);
+      if (wanted.length && document.getElementById("search-results")) show(places);
     });
   }
   return { setIndex };

@@ -1,0 +1,1 @@
+// Takes the place of Sphinx's word lists, which only its own search uses.
