@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import overparam as op
 import pytest
@@ -107,3 +109,43 @@ def test_each_column_of_targets_is_fitted_on_its_own(shape, penalty):
 def test_bad_input_is_named(call, cause):
     with pytest.raises(op.InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    ("start", "step"), [(1.7e9, 60), (1.7e12, 1), (1.7e18, 2.0**40), (-4e5, 1e-3)]
+)
+@pytest.mark.parametrize("level", [0, 1e4])
+def test_a_line_through_timestamps_is_found(start, step, level):
+    k = np.arange(50.0)
+    X = np.column_stack([start + step * k, np.ones(50)])
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        fit = op.min_norm_interpolator(X, level + k)
+    assert fit.rank == 2
+    assert fit.weights[0] == pytest.approx(1 / step, rel=1e-4)
+    assert warned or fit.scores(X) == pytest.approx(level + k, abs=1e-6 * (level + 50))
+
+
+def test_whatever_the_offsets_and_scales_a_direction_is_kept_or_reported():
+    outcomes = []
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        n, d = rng.choice([12, 60, 2000]), rng.integers(1, 4)
+        # Whole numbers and powers of two, so that no offset or unit rounds the data.
+        G = rng.integers(-1000, 1000, (n, d)).astype(float)
+        plain, targets = np.column_stack([G, np.ones(n)]), G[:, 0] / 1000 + rng.normal(size=n)
+        offsets = np.append(np.round(10 ** rng.uniform(0, 15.5, d)), 0)
+        X = (plain + offsets) * 2.0 ** rng.integers(-40, 40, d + 1)
+        with warnings.catch_warnings(record=True, action="always") as warned:
+            fit = op.min_norm_interpolator(X, targets)
+        if not warned:
+            assert_allclose(fit.scores(X), plain @ np.linalg.lstsq(plain, targets)[0], atol=1e-5)
+        outcomes.append(not warned)
+    assert 0 < sum(outcomes) < len(outcomes)
+
+
+@pytest.mark.parametrize("n", [20, 5000])
+def test_the_rounding_of_an_offset_is_no_direction(n):
+    rng = np.random.default_rng(0)
+    t = 1.7e9 + rng.uniform(0, 1e4, n)
+    fit = op.min_norm_interpolator(np.column_stack([t, t / 3.6, 0.7 * t]), rng.normal(size=n))
+    assert fit.rank == 1

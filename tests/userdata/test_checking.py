@@ -184,7 +184,8 @@ def test_dead_columns_cost_no_report():
     found, expected = op.check(X, G[:, 2] > 0), op.check(G[:, :20], G[:, 2] > 0)
     assert found.separable
     assert found.least_squares_margins == pytest.approx(expected.least_squares_margins)
-    assert "at rounding level" in found.notes[0]
+    assert found.rank == 20
+    assert 1e31 < found.condition_number < 1e34
 
 
 def test_each_class_is_check_for_each_class():
@@ -265,3 +266,12 @@ def test_real_embeddings_with_dead_columns_get_a_report():
     assert found.separable
     assert "decide its angle" in found.notes[-1]
     assert found.svm_error < found.held_out["larger class"]["error"] / 2
+
+
+def test_timestamps_have_their_rank_and_their_condition_number():
+    t = 1.7e9 + 60 * np.arange(50)
+    found = op.check(np.column_stack([t, np.ones(50)]), np.arange(50) < 25)
+    # The singular values multiply to the root of the determinant, n * sum((t - mean)^2).
+    largest = np.linalg.norm(t)
+    assert found.rank == 2
+    assert found.condition_number == pytest.approx(largest**2 / (50 * t.std()), rel=1e-6)

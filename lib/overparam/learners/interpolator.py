@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike
 
 from overparam.errors import NotCertifiedError, RoundingWarning
 from overparam.learners.fits import ReadOnly, linear_scores
-from overparam.learners.least_squares import INTERPOLATES, STATIONARY, optimality, shortest_solution
+from overparam.learners.least_squares import (
+    INTERPOLATES,
+    STATIONARY,
+    LeastSquares,
+    optimality,
+    shortest_solution,
+)
 from overparam.models.arrays import Array, as_matrix, as_number, as_targets
 from overparam.models.factors import centred, column_sizes
 
@@ -30,8 +36,9 @@ class InterpolatorFit(ReadOnly):
     rank : int
         The directions of the rows that were used. Any others are at rounding level.
     optimality : float
-        The largest violation of a normal equation, in its column's own unit. It is at most 1e-6,
-        unless a `RoundingWarning` came with the fit.
+        The largest violation of a normal equation, in its column's own unit, or the most that a
+        dropped direction would move a fitted value. It is at most 1e-6, unless a `RoundingWarning`
+        came with the fit.
     """
 
     weights: Array
@@ -164,18 +171,23 @@ def least_squares(
     # What rounding left of the mean of centred columns must not be fitted, with huge weights.
     if intercept or _is_centred(X):
         (rows, centre), level = centred(X), values.mean(axis=0)
-        weights, rank = _solve(_without_mean(rows), _without_mean(values - level), penalty)
+        weights, rank, shortfall = _solve(
+            _without_mean(rows), _without_mean(values - level), penalty
+        )
     else:
-        weights, rank = _solve(rows, values, penalty)
+        weights, rank, shortfall = _solve(rows, values, penalty)
     offset = level - centre @ weights if intercept else np.zeros(len(sizes))
     misses = values - (X @ weights + offset)
-    error = _ridge_optimality(rows, misses, values, weights, penalty) if penalty else None
+    if penalty:
+        error = _ridge_optimality(rows, misses, values, weights, penalty)
+    else:
+        error = optimality(rows, misses, values)
     return InterpolatorFit(
         (sizes * weights).reshape(-1, *targets.shape[1:]),
         sizes * offset if targets.ndim == 2 else float(sizes[0] * offset[0]),
         float(np.abs(misses).max()),
         rank=rank,
-        optimality=optimality(rows, misses, values) if error is None else error,
+        optimality=max(error, shortfall),
     )
 
 
@@ -185,20 +197,20 @@ def cut_short(fit: InterpolatorFit) -> str | None:
         return None
     return (
         f"Rounding cut least squares short: it uses {fit.rank} directions of the data and drops "
-        f"any smaller ones, so the normal equations hold only to {fit.optimality:.0e}. If you can, "
+        f"any smaller ones, so it is optimal only to {fit.optimality:.0e}. If you can, "
         "centre the columns and bring them to one scale."
     )
 
 
-def _solve(X: Array, targets: Array, penalty: float) -> tuple[Array, int]:
+def _solve(X: Array, targets: Array, penalty: float) -> LeastSquares:
     (n, d), root = X.shape, math.sqrt(penalty)
     if not n:
-        return np.zeros((d, targets.shape[1])), 0
+        return LeastSquares(np.zeros((d, targets.shape[1])), 0)
     if not penalty:
         return shortest_solution(X, targets)
     if n <= d:  # each point gets a feature of its own, which takes up its miss
-        weights, rank = shortest_solution(np.hstack([X, root * np.eye(n)]), targets)
-        return weights[:d], rank
+        solution = shortest_solution(np.hstack([X, root * np.eye(n)]), targets)
+        return solution._replace(weights=solution.weights[:d])
     return shortest_solution(np.vstack([X, root * np.eye(d)]), np.pad(targets, ((0, d), (0, 0))))
 
 

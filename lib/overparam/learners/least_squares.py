@@ -1,6 +1,5 @@
 """The shortest least-squares solution, checked against the normal equations column by column."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,16 +16,35 @@ _SHARP = 1e-12  # a Cholesky solution that misses by more is not trusted
 class LeastSquares(NamedTuple):
     weights: Array
     rank: int
+    shortfall: float = 0.0  # how far the fitted values are known to be from the optimal ones
 
 
 def shortest_solution(X: Array, targets: Array) -> LeastSquares:
-    """For targets of about unit size, in columns. Where rounding defeats it, the plain SVD's."""
-    found = []
-    for solution in _solutions(X, targets):
-        if optimality(X, targets - X @ solution.weights, targets) <= STATIONARY:
-            return solution
-        found.append(solution)
-    return found[0]
+    """For targets of about unit size, in columns. Where rounding defeats it, the closest found."""
+    if not (X[0].any() or X.any()):  # the first row nearly always settles it
+        return LeastSquares(np.zeros((X.shape[1], targets.shape[1])), 0)
+    if len(X) <= X.shape[1] and (weights := _by_cholesky(X, targets)) is not None:
+        return LeastSquares(weights, len(X))
+
+    def error(solution: LeastSquares) -> float:
+        return max(optimality(X, targets - X @ solution.weights, targets), solution.shortfall)
+
+    scale = np.abs(X).max()
+    weights, rank = _by_svd(X / scale, targets)
+    plain = LeastSquares(weights / scale, rank)
+    fitted = X @ plain.weights
+    complete = rank == min(len(X), np.count_nonzero(X.any(axis=0)))
+    if (complete and error(plain) <= STATIONARY) or np.abs(targets - fitted).max() <= _SHARP:
+        return plain
+    with np.errstate(all="ignore"):
+        careful, optimal = _in_each_columns_unit(X, targets)
+    if careful.rank > plain.rank:  # the normal equations can be blind to a dropped direction
+        plain = plain._replace(shortfall=float(np.abs(fitted - optimal).max()))
+    if not np.isfinite(careful.weights).all():
+        return plain
+    careful = careful._replace(shortfall=float(np.abs(X @ careful.weights - optimal).max()))
+    preferred = (careful, plain) if careful.rank > plain.rank else (plain, careful)
+    return min(preferred, key=lambda solution: max(error(solution), STATIONARY))
 
 
 def optimality(X: Array, misses: Array, targets: Array) -> float:
@@ -35,20 +53,6 @@ def optimality(X: Array, misses: Array, targets: Array) -> float:
         return 0.0
     slopes = np.abs(misses.T @ X) / column_sizes(X)
     return float((slopes.max(axis=1) / np.maximum(np.abs(targets).sum(axis=0), 1)).max())
-
-
-def _solutions(X: Array, targets: Array) -> Iterator[LeastSquares]:
-    if not (X[0].any() or X.any()):  # the first row nearly always settles it
-        yield LeastSquares(np.zeros((X.shape[1], targets.shape[1])), 0)
-    if len(X) <= X.shape[1] and (weights := _by_cholesky(X, targets)) is not None:
-        yield LeastSquares(weights, len(X))
-    scale = np.abs(X).max()
-    weights, rank = _by_svd(X / scale, targets)
-    yield LeastSquares(weights / scale, rank)
-    with np.errstate(all="ignore"):
-        solution = _in_each_columns_unit(X, targets)
-    if np.isfinite(solution.weights).all():
-        yield solution
 
 
 def _by_cholesky(X: Array, targets: Array) -> Array | None:
@@ -61,25 +65,46 @@ def _by_cholesky(X: Array, targets: Array) -> Array | None:
         return weights if definite and np.abs(targets - X @ weights).max() <= _SHARP else None
 
 
-def _by_svd(X: Array, targets: Array) -> LeastSquares:
+def _by_svd(X: Array, targets: Array) -> tuple[Array, int]:
     weights, _, rank, _ = linalg.lstsq(X, targets, cond=EPS * max(X.shape), check_finite=False)
-    return LeastSquares(weights, int(rank))
+    return weights, int(rank)
 
 
-def _in_each_columns_unit(X: Array, targets: Array) -> LeastSquares:
-    """The fitted values do not depend on the columns' units, so find them where all are alike."""
+def _in_each_columns_unit(X: Array, targets: Array) -> tuple[LeastSquares, Array]:
+    """A solution, and the optimal fitted values, which depend on no column's unit or offset."""
     sizes = column_sizes(X)
-    weights, rank = _by_svd(X / sizes, targets)
-    weights = weights / sizes[:, None]
+    columns, anchor, multiples = _without_offsets(X, sizes)
+    # A column that is only the rounding of its offset must stay below the SVD's cutoff.
+    floor = 4 * (1 + np.sqrt(X.shape[1] / len(X))) / max(X.shape)
+    units = np.maximum(column_sizes(columns), min(floor, 1))
+    weights, rank = _by_svd(columns / units, targets)
+    weights = weights / units[:, None]
+    fitted = columns @ weights
+    weights[anchor] -= multiples @ weights
+    weights /= sizes[:, None]
     if rank == np.count_nonzero(X.any(axis=0)):
-        return LeastSquares(weights, rank)
+        return LeastSquares(weights, rank), fitted
     # Which weights are shortest does. With large columns first, pivoted QR keeps the small ones.
-    order, fitted = np.argsort(-sizes, kind="stable"), X @ weights
+    order = np.argsort(-sizes, kind="stable")
     Q, R, rows = linalg.qr(X[:, order].T, mode="economic", pivoting=True, check_finite=False)
-    if R.diagonal()[:rank].all():
-        solved = linalg.solve_triangular(
-            R[:rank, :rank], fitted[rows[:rank]], "T", check_finite=False
-        )
-        weights[order] = Q[:, :rank] @ solved
-        return LeastSquares(weights, rank)
-    return LeastSquares(np.nan * weights, rank)
+    if not R.diagonal()[:rank].all():
+        return LeastSquares(np.nan * weights, rank), fitted
+    solved = linalg.solve_triangular(R[:rank, :rank], fitted[rows[:rank]], "T", check_finite=False)
+    weights[order] = Q[:, :rank] @ solved
+    return LeastSquares(weights, rank), fitted
+
+
+def _without_offsets(X: Array, sizes: Array) -> tuple[Array, int, Array]:
+    """``X / sizes``, less `multiples` of its most nearly constant column, which is the `anchor`.
+
+    The span is the same. Differences from the first row keep the digits that an offset hides.
+    """
+    first, steps = X[0] / sizes, (X - X[0]) / sizes
+    spreads = np.where(first != 0, np.abs(steps).max(axis=0), np.inf)
+    anchor = int(spreads.argmin())
+    if spreads[anchor] > 0.5:
+        return X / sizes, anchor, np.zeros(len(sizes))
+    multiples = first / first[anchor]
+    columns = steps - np.outer(steps[:, anchor], multiples)
+    columns[:, anchor], multiples[anchor] = X[:, anchor] / sizes[anchor], 0
+    return columns, anchor, multiples

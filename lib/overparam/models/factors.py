@@ -93,6 +93,13 @@ def centred(X: Array) -> tuple[Array, Array]:
     return rows, X[0] + means
 
 
+def graded_singular_values(X: Array) -> Array:
+    """By Jacobi's method, which keeps small ones accurate however rows or columns are scaled."""
+    tall = X if len(X) >= X.shape[1] else X.T
+    values, _, _, work, *_ = lapack.dgejsv(tall, joba=2, jobu=3, jobv=3, jobr=0, jobp=0)
+    return np.asarray(values * work[0] / work[1])
+
+
 def orthonormal_columns(X: Array) -> tuple[Array, Array]:
     """Orthogonal columns of mean square 1 with the span of `X`'s, and the map ``X @ T`` to them."""
     if not X.size:

@@ -14,7 +14,7 @@ from overparam.learners.hard_margin import GramFit
 from overparam.learners.interpolator import cut_short
 from overparam.measures.agreement import angle_degrees, effective_dimension
 from overparam.models.arrays import EPS, Array
-from overparam.models.factors import gram_factor, row_space
+from overparam.models.factors import graded_singular_values, gram_factor, row_space
 from overparam.models.kernels import Kernel
 from overparam.userdata import cautions, heldout
 from overparam.userdata.curve import learning_curve
@@ -75,11 +75,9 @@ class Comparison:
     def _without_svm(self, positive: Identity, y: Array, squares: Any, margins: Array) -> Diagnosis:
         rows, X, kernel, values = self.rows, self.rows.X, self.kernel, self._singular_values
         notes = [*cautions.copies_of_the_labels(rows, y), *rows.notes[:20]]
-        if self._linear and squares.rank > len(values):
-            notes.append(
-                f"Least squares uses {squares.rank:,} directions, which is more than the rank "
-                "counts: some columns are at rounding level beside the others."
-            )
+        # Least squares also finds the directions that only a column's unit or offset makes small.
+        rank = max(len(values), squares.rank) if self._linear else len(values)
+        spectrum = values if rank == len(values) else graded_singular_values(self._shifted)[:rank]
         note = cut_short(squares) if self._linear else squares.cut_short(kernel.most_directions(X))
         notes += [f"{note} {kernel.remedy(X)}".rstrip()] if note else []
         settings = {"linear": (), "rbf": ("gamma",), "poly": ("gamma", "degree")}[kernel.name]
@@ -103,8 +101,8 @@ class Comparison:
             interpolates=squares.interpolates,
             folds=0 if self.test else heldout.fold_count(y),
             least_squares_error=None,
-            rank=len(values),
-            condition_number=float(values[0] / values[-1]) if len(values) else None,
+            rank=rank,
+            condition_number=float(spectrum[0] / spectrum[-1]) if rank and spectrum[-1] else None,
             effective_dimension=self._dimension if math.isfinite(self._dimension) else None,
             n_log_n=len(y) * math.log(len(y)),
             centring_trap=trap,
