@@ -1,4 +1,4 @@
-"""The one door to cvxpy's solvers: a problem is solved to optimality, or an error is raised."""
+"""Conic programs through cvxpy: a problem is solved to optimality, or an error is raised."""
 
 import warnings
 from collections.abc import Iterable

@@ -13,9 +13,11 @@ from numpy.typing import ArrayLike
 from overparam.errors import InputError, NotCertifiedError
 from overparam.learners.conic import solve
 from overparam.learners.hinge import Line
-from overparam.models.arrays import Array, as_array, as_labels, as_matrix
+from overparam.models.arrays import EPS, Array, as_array, as_labels, as_matrix
+from overparam.models.factors import column_sizes
 from overparam.models.memory import require_memory
 
+_BALANCE = 1e-6
 _GAP = 1e-5
 _ROUNDS = 200
 
@@ -56,7 +58,7 @@ def minimax_value(X: ArrayLike, y: ArrayLike, disturbances: ArrayLike) -> float:
     InputError
         For NaN, wrong shapes or wrong labels.
     NotCertifiedError
-        If the solver reports no optimum.
+        If the solver finds no optimum that its multipliers prove.
 
     References
     ----------
@@ -79,7 +81,11 @@ def over_list(X: Array, y: Array, disturbances: Array) -> tuple[float, Line]:
     from scipy import optimize, sparse
 
     (k, n, d), ones = disturbances.shape, np.ones((*disturbances.shape[:2], 1))
-    signed = (y[:, None] * np.concatenate([X - disturbances, ones], axis=2)).reshape(k * n, -1)
+    # The value depends on no column's unit or origin, but HiGHS drops entries below 1e-9.
+    centre = np.median(X, axis=0)
+    moved = X - centre - disturbances
+    sizes = column_sizes(moved.reshape(k * n, d))
+    signed = (y[:, None] * np.concatenate([moved / sizes, ones], axis=2)).reshape(k * n, -1)
     points, which = np.unique(signed, axis=0, return_inverse=True)
     sums = sparse.coo_array((ones.ravel(), (np.repeat(np.arange(k), n), which.ravel())))
     hinges = -sparse.eye_array(len(points))
@@ -93,7 +99,15 @@ def over_list(X: Array, y: Array, disturbances: Array) -> tuple[float, Line]:
     )
     if not found.success:
         raise NotCertifiedError(f"The linear program failed: {found.message}")
-    return float(found.fun), Line(found.x[:d], float(found.x[d]))
+    # The multipliers prove the value only if they balance the entries that HiGHS dropped, too.
+    dual = -found.ineqlin.marginals[: len(points)]
+    if (np.abs(dual @ points) > _BALANCE * dual @ np.abs(points) + 16 * EPS * dual.sum()).any():
+        raise NotCertifiedError(
+            "The entries of a column differ too much in size for the linear program. If you can, "
+            "leave out the outlying points."
+        )
+    weights = found.x[:d] / sizes
+    return float(found.fun), Line(weights, float(found.x[d] - centre @ weights))
 
 
 def shared_vertices(corners: Array, n: int) -> Array:
@@ -128,5 +142,5 @@ def _best_for_each_subset(y: Array, weights: Array, budget: float) -> Array:
     gains = np.outer(active * y, weights / (np.abs(weights).max() or 1))
     moves = cp.Variable(gains.shape)
     lengths = cp.reshape(cp.norm(moves, 2, axis=1), active.shape, order="C")
-    solve(-cp.sum(cp.multiply(gains, moves)), [cp.sum(lengths, axis=1) <= budget])
-    return np.asarray(moves.value).reshape(*active.shape, -1)
+    solve(-cp.sum(cp.multiply(gains, moves)), [cp.sum(lengths, axis=1) <= 1])
+    return np.asarray(budget * moves.value).reshape(*active.shape, -1)
