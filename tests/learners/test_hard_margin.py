@@ -261,7 +261,7 @@ def test_the_l1_svm_is_a_vertex_and_agrees_with_cvxpy(intercept, n, d):
     assert_allclose(fit.weights, weights, atol=1e-6 / fit.margin)
     assert_array_equal(fit.weights != 0, np.abs(weights) > 1e-7 / fit.margin)
     assert np.count_nonzero(fit.weights) + intercept == fit.support.sum()
-    assert np.abs(fit.coefficients @ X).max() == pytest.approx(1 / fit.margin)
+    assert np.abs((fit.dual * y) @ X).max() == pytest.approx(1 / fit.margin)
 
 
 def test_scores_at_new_points():
@@ -365,3 +365,13 @@ def test_small_whole_numbers_with_many_ties_are_never_refused(shape, intercept):
         assert fit.margin >= 1 - 1e-9  # that of the first feature alone
         from_gram = op.hard_margin_svm_gram(X @ X.T, X[:, 0], intercept=intercept)
         assert from_gram.margin == pytest.approx(fit.margin)
+
+
+@pytest.mark.parametrize("norm", [1, np.inf])
+def test_coefficients_give_the_weights_or_are_refused(norm):
+    X, y = problem(8, 30)
+    euclidean, other = op.hard_margin_svm(X, y), op.hard_margin_svm(X, y, norm=norm)
+    assert_allclose(euclidean.coefficients @ X, euclidean.weights)
+    assert not hasattr(other, "coefficients")
+    with pytest.raises(op.InputError, match="Only in the Euclidean norm"):
+        _ = other.coefficients

@@ -270,3 +270,22 @@ def test_directions_that_a_gram_matrix_lost_are_reported():
 @pytest.mark.parametrize("c", [0, 1e-300, 1e300])
 def test_extreme_penalties(c):
     assert op.regularized_svm(A, Y, c).objective == close(8 if c > 1 else 10 / 3)
+
+
+@pytest.mark.parametrize(
+    ("fit", "cause"),
+    [
+        (lambda X, y: op.regularized_svm(X, y, 0.5, norm=1), "No C"),
+        (lambda X, y: op.regularized_svm(X, y, 0.5, intercept=False), "No C"),
+        (lambda X, y: op.regularized_svm_gram(X @ X.T, y, 0.5, intercept=False), "No C"),
+        (lambda X, y: op.robust_svm(X, y, op.Box(op.Ball(0.5))), "No C"),
+        (lambda X, y: op.robust_svm(X, y, op.Ellipsoid(0.5, [9, 1])), "No C"),
+        (lambda X, y: op.robust_svm(X, y, op.Ball(0.5)), "No C"),  # below the margin
+        (lambda X, y: op.regularized_svm(X, y, 2), "found at c = 2"),
+        (op.hard_margin_svm, "HardMarginFit"),
+    ],
+)
+def test_a_fit_that_svc_cannot_match_gets_no_C(fit, cause):
+    X, y = np.array([[3, 1], [1, 2], [-1, 0], [-2, 1.0]]), np.array([1, 1, -1, -1])
+    with pytest.raises(op.InputError, match=cause):
+        op.sklearn_C(fit(X, y), 0.5)

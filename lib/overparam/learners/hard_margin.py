@@ -55,7 +55,7 @@ class GramFit(ReadOnly):
     residual : float
         The KKT residual, the largest relative violation of an optimality condition: at most 1e-7.
     coefficients : ndarray of shape (n,)
-        ``dual * y``.
+        ``dual * y``. A fit in another norm than the Euclidean has none.
     """
 
     intercept: float
@@ -64,7 +64,7 @@ class GramFit(ReadOnly):
     support: Mask
     margin: float
     residual: float
-    coefficients: Array = field(default_factory=lambda: np.empty(0), kw_only=True)
+    coefficients: Array = field(default_factory=lambda: np.empty(0), kw_only=True, repr=False)
 
     def scores(self, K: ArrayLike, /) -> Array:
         """Evaluate the classifier at new points.
@@ -108,6 +108,25 @@ class HardMarginFit(GramFit):
             The scores, whose signs are the predicted labels.
         """
         return linear_scores(X, self.weights, self.intercept, "X")
+
+
+class _NoCoefficientsError(InputError, AttributeError):
+    """An AttributeError too, so that ``hasattr`` answers."""
+
+
+class OtherNormFit(HardMarginFit):
+    """Its weights are no combination of the training rows."""
+
+    @property
+    def coefficients(self) -> Array:
+        raise _NoCoefficientsError(
+            "Only in the Euclidean norm are the weights a combination of the training rows, so "
+            "this fit has no coefficients. Use its weights, or its multipliers in `dual`."
+        )
+
+    @coefficients.setter
+    def coefficients(self, _: Array) -> None:
+        """The record's constructor sets every field."""
 
 
 def hard_margin_svm(
@@ -247,7 +266,7 @@ def _in_another_norm(
         weights, dual, gap = vertex
         found = _kkt(y, dual, X @ weights, 0.0, intercept, gap)
         if found["residual"] <= SHARP:
-            return HardMarginFit(**found, weights=weights)
+            return OtherNormFit(**found, weights=weights)
     radius = 0.5 / linalg.norm(separator, norm)
     line, _, dual, gap = HingeProblem(X, y, Ball(radius, DUAL_NORM[norm]), intercept).solve()
     dual = dual * linalg.norm(line.weights, norm) / radius
@@ -257,7 +276,7 @@ def _in_another_norm(
             "No answer met the optimality conditions in this norm. If you can, centre the columns "
             "and bring them to one scale."
         )
-    return HardMarginFit(**found, weights=line.weights)
+    return OtherNormFit(**found, weights=line.weights)
 
 
 def _without_dust(dual: Array, squares: Array, intercept: bool) -> Array:

@@ -35,6 +35,8 @@ class _Certified(ReadOnly):
     dual: Array = field(default_factory=lambda: np.empty(0))
     support: Mask = field(default_factory=lambda: np.empty(0, dtype=bool))
     gap: float = math.nan
+    # The c at which this solves the Euclidean regularised SVM with an intercept, or NaN for none.
+    _euclidean_c: float | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -290,7 +292,8 @@ def sklearn_C(fit: HingeFit | KernelHingeFit, c: float) -> float:
     Parameters
     ----------
     fit : HingeFit or KernelHingeFit
-        A solution with ``norm=2``.
+        A solution of the regularised SVM with ``norm=2`` and an intercept, or of a robust
+        problem that is equivalent to it.
     c : float
         The penalty at which it was found.
 
@@ -302,14 +305,26 @@ def sklearn_C(fit: HingeFit | KernelHingeFit, c: float) -> float:
     Raises
     ------
     InputError
-        Unless `c` is positive.
+        For any other fit, or unless `c` is positive and the penalty of this one.
 
     Examples
     --------
     >>> round(sklearn_C(regularized_svm([[1], [-1]], [1, -1], 0.5), 0.5), 6)
     2.0
     """
-    return fit.norm / as_number(c, name="c", least=0, strict=True)
+    c = as_number(c, name="c", least=0, strict=True)
+    if not isinstance(fit, HingeFit | KernelHingeFit):
+        raise InputError(f"fit must come from regularized_svm, but is a {type(fit).__name__}.")
+    own = c if fit._euclidean_c is None else fit._euclidean_c
+    if math.isnan(own):
+        raise InputError(
+            "No C gives this fit. SVC has an intercept and penalises the Euclidean norm, so it "
+            "matches only regularized_svm with norm=2 and intercept=True, or a robust_svm with a "
+            "Euclidean Ball whose loss is not 0."
+        )
+    if not math.isclose(c, own):
+        raise InputError(f"The fit was found at c = {own:g}, and not at {c:g}.")
+    return fit.norm / c
 
 
 def _problem(X: Array, y: ArrayLike, uncertainty: object, intercept: bool) -> HingeProblem:
@@ -324,12 +339,14 @@ def _fit(problem: HingeProblem, *, robust: bool) -> HingeFit:
     if robust and objective < 1 - _AT_THE_MARGIN:
         touching = _support(line.margins(problem.X, problem.y), dual)
         line = problem.beyond_margin(line, penalty)
-        return HingeFit(0.0, *line, dual=0 * dual, support=touching, gap=0.0)
+        return HingeFit(0.0, *line, dual=0 * dual, support=touching, gap=0.0, _euclidean_c=math.nan)
     if problem.boxed:
         line, objective, dual, gap = problem.solve()
     shift = problem.boxed * problem.atom.support_function(line.weights)
     support = _support(line.margins(problem.X, problem.y) - shift, dual)
-    return HingeFit(objective, *line, dual=dual, support=support, gap=gap)
+    euclidean = isinstance(problem.atom, Ball) and problem.atom.norm == 2 and not problem.boxed
+    c = problem.atom.radius if euclidean and problem.intercept else math.nan
+    return HingeFit(objective, *line, dual=dual, support=support, gap=gap, _euclidean_c=c)
 
 
 def _regularised(problem: HingeProblem) -> Optimum:
@@ -392,5 +409,12 @@ def _fit_gram(
             stacklevel=3,
         )
     return KernelHingeFit(
-        objective, coefficients, float(offset), norm, dual=fit.dual, support=fit.support, gap=gap
+        objective,
+        coefficients,
+        float(offset),
+        norm,
+        dual=fit.dual,
+        support=fit.support,
+        gap=gap,
+        _euclidean_c=fit._euclidean_c,
     )
