@@ -241,8 +241,11 @@ print("predicted SU", fixed(rho * S, 3), " CN", fixed(np.sqrt(U * V), 3))
 
 # %% [markdown]
 r"""
-That is close already at a hundred points. `op.approximate_risks` has these formulas, and draws the
-lines below.
+That is close already at a hundred points. The first step needs $d$ far above $n$, since only then
+do the unfavoured features act as a plain penalty. {doc}`Chapter 11 <benign_overfitting>` finds $S$
+and $V$ for any $d > n$, in {eq}`equation-kept` and {eq}`equation-general-price`, and they turn into
+ours as $d / n$ grows. `op.approximate_risks` puts those into the two risks, and draws the lines
+below.
 """
 
 

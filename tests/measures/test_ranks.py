@@ -34,3 +34,11 @@ def test_nothing_left_has_rank_zero():
 def test_a_bad_k_is_refused(k):
     with pytest.raises(op.InputError, match="whole numbers from 0 to d = 3"):
         op.effective_ranks([3, 2, 1], k)
+
+
+def test_a_tail_that_rounding_lifts_above_the_head_comes_first():
+    ensemble = op.Bilevel(6, 1.3, 1, 0.3)
+    ordered = np.sort(ensemble.weights())[::-1]
+    expected = [ordered[k:].sum() / ordered[k] for k in range(ensemble.d)]
+    assert op.effective_ranks(ensemble, range(ensemble.d)).r == pytest.approx(expected)
+    assert expected[0] == pytest.approx(9.6)

@@ -23,7 +23,6 @@ def test_the_isotropic_risk_is_the_large_n_limit_of_the_exact_one(d, risk):
 def test_features_without_variance_leave_their_truth_as_noise():
     problem = op.GaussianFeatures([1] * 20 + [0], truth=[1] + [0] * 19 + [3])
     assert op.approximate_ridge(problem, 100).regression_risk == pytest.approx(9 * (1 + 20 / 80))
-    assert op.approximate_ridge(op.GaussianFeatures([0, 0]), 5, 1).regression_risk == 1
     assert op.approximate_ridge(op.GaussianFeatures([1, 1]), 2).regression_risk == 0
 
 
@@ -43,12 +42,20 @@ def test_it_agrees_with_simulation_for_a_spread_truth(penalty):
     assert risks.mean() == pytest.approx(predicted, rel=0.05)
 
 
-def test_the_two_approximations_meet_on_a_huge_bilevel_ensemble():
-    ensemble = op.Bilevel(10**8, 2, 0.45, 0.5)
-    general = op.approximate_ridge(op.GaussianFeatures(ensemble, noise=3), ensemble.n)
-    assert general.regression_risk == pytest.approx(
-        op.approximate_risks(ensemble, noise=3)[0], 1e-3
-    )
+@pytest.mark.parametrize(("n", "p"), [(1000, 1.01), (100, 1.2), (100, 3), (10**8, 2)])
+def test_the_two_approximations_are_one(n, p):
+    ensemble = op.Bilevel(n, p, 0.3, 0.5)
+    general = op.approximate_ridge(op.GaussianFeatures(ensemble, noise=3), n)
+    assert general.regression_risk == pytest.approx(op.approximate_risks(ensemble, noise=3)[0])
+
+
+@pytest.mark.parametrize("p", [1.01, 1.05, 1.2])
+def test_the_bilevel_formulas_hold_with_few_more_features_than_points(p):
+    options = {"learner": ["real", "binary"], "trials": 200, "seed": 0, "noise": 1}
+    means = op.bilevel_risks(1000, p, 0.3, 0.5, **options).groupby("learner").mean()
+    simulated = means["regression_risk"]["real"], means["classification_risk"]["binary"]
+    formulas = op.approximate_risks(op.Bilevel(1000, p, 0.3, 0.5), noise=1)
+    assert formulas == pytest.approx(simulated, rel=0.05)
 
 
 def test_the_mean_maximum_has_its_closed_forms():
@@ -99,6 +106,10 @@ SMALL = op.Bilevel(100, 2, 0.5, 0.5)
     [
         (lambda: op.approximate_risks(SMALL, classes=11), "as many favoured features"),
         (lambda: op.approximate_risks(SMALL, label_noise=2), "at most 1"),
+        (lambda: op.approximate_risks(op.Bilevel(10, 1.01, 0.3, 0.5)), "need d > n"),
+        (lambda: op.GaussianFeatures([0, 1]), "only on features of variance 0"),
+        (lambda: op.GaussianFeatures([1, 0], truth=[0, 2]), "only on features of variance 0"),
+        (lambda: op.GaussianFeatures([0, 0, 0, 1], classes=3), "only on features of variance 0"),
         (lambda: op.approximate_ridge(SMALL, 10), "must be GaussianFeatures"),
         (lambda: op.approximate_ridge(op.GaussianFeatures(SMALL, classes=3), 10), "two classes"),
         (lambda: op.approximate_ridge(op.GaussianFeatures(SMALL), 10, -1), "penalty"),

@@ -63,8 +63,10 @@ def effective_ranks(variances: ArrayLike | Bilevel, k: ArrayLike = 0) -> Effecti
     ([2.0, 4.0], [3.2, 4.0])
     """
     if isinstance(variances, Bilevel):
-        levels = np.array([variances.head, variances.tail])
-        ends = np.array([variances.s, variances.d], dtype=float)
+        # Where they are nearly alike, the rounding of s and d can put the tail above the head.
+        blocks = [(variances.head, variances.s), (variances.tail, variances.d - variances.s)]
+        (high, count), (low, _) = sorted(blocks, reverse=True)
+        levels, ends = np.array([high, low]), np.array([count, variances.d], dtype=float)
     else:
         levels = np.sort(as_variances(variances))[::-1]
         ends = np.arange(1.0, len(levels) + 1)

@@ -43,7 +43,8 @@ class GaussianFeatures(Problem):
     Raises
     ------
     InputError
-        For a negative variance, a truth that is zero or of the wrong length, or too many classes.
+        For a negative variance, too many classes, or a truth that is zero, of the wrong length, or
+        only on features of variance 0.
 
     References
     ----------
@@ -89,6 +90,12 @@ class GaussianFeatures(Problem):
         size = max(len(head), len(vector), self.classes * (self.classes > 2))
         self.head, self.tail = np.append(head, np.full(size - len(head), tail)), tail
         self.truth = np.pad(vector, (0, size - len(vector)))
+        deciding = self.head[: self.classes] if self.classes > 2 else self.head[self.truth != 0]
+        if not deciding.any():
+            raise InputError(
+                "The truth lies only on features of variance 0, so the features say nothing of "
+                "the labels. Give one of those a variance, or put the truth elsewhere."
+            )
 
     def at(self, Z: ArrayLike) -> Sample:
         """Make the clean sample for a draw of your own.

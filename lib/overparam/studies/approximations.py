@@ -21,13 +21,14 @@ def approximate_risks(
 ) -> tuple[float, float]:
     """Approximate the two risks of Theorem 1 at a finite n, with nothing fitted.
 
-    The Gram matrix of the unfavoured features is taken for a multiple of the identity. Chapter 8
-    of the book derives the formulas, Chapter 11 adds noise, and Chapter 12 more classes.
+    The share that a favoured feature keeps, and the price of what it leaves unexplained, are those
+    of `approximate_ridge`, and are good unless d is within a few of n. Chapter 8 of the book
+    derives the risks from them, Chapter 11 adds noise, and Chapter 12 more classes.
 
     Parameters
     ----------
     ensemble : Bilevel
-        The sizes and the variances.
+        The sizes and the variances, with d > n.
     noise, label_noise : float
         As for `GaussianFeatures`.
     classes : int
@@ -54,14 +55,16 @@ def approximate_risks(
         raise InputError(f"ensemble must be a Bilevel, not a {type(ensemble).__name__}.")
     noise, k = as_number(noise, name="noise", least=0), as_favoured_classes(classes, ensemble)
     n, s, d = ensemble.n, ensemble.s, ensemble.d
-    kept = n * ensemble.head / (n * ensemble.head + (d - s) * ensemble.tail)
-    leak = kept**2 * (s - 1) / n + n / (d - s)
+    if d <= n:
+        raise InputError(f"The formulas need d > n, and both are {n:,}. Raise p.")
+    variances, counts = np.array([ensemble.head, ensemble.tail]), np.array([s, d - s], dtype=float)
+    _, (kept, _), (lost, _), price = _shrinkage(variances, counts, float(n), 0.0)
     # The correlation of a class's indicator with its feature less the mean of all k.
     rho = expected_maximum(k) * math.sqrt(k) / (k - 1)
     rho *= 1 - as_label_noise(label_noise) * k / (k - 1)
-    unexplained = 1 - rho**2 + (rho * (1 - kept)) ** 2
-    regression = (1 - kept) ** 2 * (1 + leak) + noise**2 * leak
-    return regression, noisy_argmax_risk(k, rho * kept, math.sqrt(unexplained * leak))
+    unexplained = 1 - rho**2 + (rho * lost) ** 2
+    regression = float(lost**2 * (1 + price) + noise**2 * price)
+    return regression, noisy_argmax_risk(k, rho * kept, math.sqrt(unexplained * price))
 
 
 @dataclass(frozen=True)
@@ -127,15 +130,24 @@ def approximate_ridge(
     size, penalty = float(as_count(n, name="n")), as_number(penalty, name="penalty", least=0)
     variances = np.append(problem.head, problem.tail)
     counts = np.append(np.ones(len(problem.head)), float(problem.d - len(problem.head)))
+    cutoff, _, lost, price = _shrinkage(variances, counts, size, penalty)
+    bias = float(lost[:-1] ** 2 @ problem.truth**2)
+    leftover = bias + problem.noise**2
+    return RidgeApproximation(cutoff, price, bias + leftover * price if leftover else 0.0)
+
+
+def _shrinkage(
+    variances: Array, counts: Array, n: float, penalty: float
+) -> tuple[float, Array, Array, float]:
+    """The cutoff, the shares that each variance keeps and loses, and the price of noise."""
     seen = (variances > 0) & (counts > 0)
-    logs, kept = np.log(variances[seen]), np.zeros(len(variances))
-    log_cutoff = _log_cutoff(logs, counts[seen], size, penalty)
-    kept[seen] = special.expit(logs - log_cutoff)
+    logs, odds = np.log(variances[seen]), np.full(len(variances), -np.inf)
+    log_cutoff = _log_cutoff(logs, counts[seen], n, penalty)
+    odds[seen] = logs - log_cutoff
+    kept = special.expit(odds)
     used = float(counts @ kept**2)
-    price = used / (size - used) if used < size else math.inf
-    lost = float((1 - kept[:-1]) ** 2 @ problem.truth**2)
-    leftover = lost + problem.noise**2
-    return RidgeApproximation(math.exp(log_cutoff), price, lost + (leftover and leftover * price))
+    price = used / (n - used) if used < n else math.inf
+    return math.exp(log_cutoff), kept, special.expit(-odds), price
 
 
 def _log_cutoff(logs: Array, counts: Array, n: float, penalty: float) -> float:
