@@ -35,3 +35,42 @@ def test_labels_stay_text():
 def test_a_missing_column_is_named():
     with pytest.raises(op.InputError, match="'some_risk', but is 'risk'"):
         op.plot_risks(frame(), "risk")
+
+
+def drawn(figure):
+    return {line.get_label().strip(): line.get_ydata().tolist() for line in figure.axes[0].lines}
+
+
+def grid(seed=0, trials=3):
+    def trial(rng, n, d):
+        return {"coin": rng.integers(2), "noise": rng.random(), "value": n + d}
+
+    return op.sweep(trial, trials=trials, seed=seed, n=[10, 40], d=[100, 400])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [grid(), grid(trials=1), grid().iloc[1:], pd.concat([grid(seed, 20) for seed in range(3)])],
+    ids=["whole", "one trial", "filtered", "pooled"],
+)
+def test_each_setting_of_a_sweep_has_its_curve(rows):
+    curves = drawn(op.plot_risks(rows, "value", x="n"))
+    assert curves == {"d = 100": [110, 140], "d = 400": [410, 440]}
+
+
+def test_a_column_added_by_hand_is_a_setting_too():
+    rows = pd.concat([frame().assign(noise=noise, some_risk=noise) for noise in (0.0, 0.5)])
+    assert drawn(op.plot_risks(rows)) == {"SVM, noise = 0.0": [0, 0], "SVM, noise = 0.5": [0.5] * 2}
+
+
+def test_the_label_none_does_not_vanish():
+    assert list(drawn(op.plot_risks(frame(learners=(None, "a"))))) == ["None", "a"]
+    (axes,) = op.plot_risks(frame(problems=(None, 3))).axes
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["None", "3.0"]
+
+
+@pytest.mark.parametrize(("learners", "problems"), [(24, 1), (12, 2), (2, 12), (1, 24)])
+def test_no_two_curves_look_alike(learners, problems):
+    (axes,) = op.plot_risks(frame(range(problems), range(learners), (10, 20))).axes
+    looks = {(each.get_color(), each.get_marker(), each.get_mfc()) for each in axes.lines}
+    assert len(looks) == 24

@@ -1,8 +1,7 @@
 """The public plot of a `compare` frame."""
 
-import itertools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -12,8 +11,11 @@ from overparam.models.arrays import as_choice, as_list
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Key: TypeAlias = tuple[Hashable, ...]
+
 _DASHES = "-", "--", ":", "-."
-_MOST_CURVES = 24
+_MARKERS = "os^DvPX<>p*h"  # filled, and then hollow
+_MOST_CURVES = 2 * len(_MARKERS)
 
 
 def plot_risks(
@@ -26,6 +28,8 @@ def plot_risks(
     """Draw the results of `compare` in the book's style.
 
     Points are means over the trials, in bands of two standard errors. Each learner has a colour.
+    Every other setting that varies, such as `problem`, `n` or a name in the grid of a `sweep`, has
+    curves of its own, with their own dashes and markers.
 
     Parameters
     ----------
@@ -34,8 +38,7 @@ def plot_risks(
     risks : str, or several, optional
         The columns to draw, each in a panel. By default, all whose names end in ``_risk``.
     x : str, optional
-        The column for the horizontal axis: by default `n` if it varies, and else `problem`. If the
-        other of these two varies as well, each of its values has its own dashes.
+        The column for the horizontal axis: by default `n` if it varies, and else `problem`.
     xlabel : str, optional
         The name of that axis, such as what the problems' labels stand for.
 
@@ -61,7 +64,10 @@ def plot_risks(
 
     if not isinstance(frame, pd.DataFrame) or frame.empty:
         raise InputError("frame must be a DataFrame with at least one row, as compare returns.")
-    varying = [name for name in ("problem", "n") if name in frame and frame[name].nunique() > 1]
+    frame = frame.reset_index(drop=True)
+    varying = [
+        name for name in ("problem", "n") if name in frame and frame[name].nunique(dropna=False) > 1
+    ]
     x = as_choice(x or (varying or ["problem"])[-1], name="x", choices=frame.columns)
     shown = [name for name in frame if str(name).endswith("_risk")] if risks is None else risks
     numeric = frame.select_dtypes(["number", "bool"]).columns
@@ -69,33 +75,33 @@ def plot_risks(
         as_choice(each, name="risks", choices=numeric) for each in as_list(shown, name="risks")
     ]
     keys = [name for name in ("learner", *varying) if name in frame and name != x]
-    curves = list(frame.groupby(keys, sort=False)) if keys else [((), frame)]
+    keys += _other_settings(frame, [*keys, x], names)
+    curves = _curves(frame, keys)
     if len(names) > 8 or len(curves) > _MOST_CURVES:
         raise InputError(f"A figure holds 8 panels of {_MOST_CURVES} curves. Select some rows.")
-    numbered = pd.api.types.is_numeric_dtype(frame[x]) and frame[x].abs().max() < float("inf")
-    ticks = {value: place for place, value in enumerate(frame[x].unique())}
-    colours = style.colours_of(key[0] if key else "" for key, _ in curves)
-    dashes = dict(zip(dict.fromkeys(key[1:] for key, _ in curves), itertools.cycle(_DASHES)))
+    numbered = pd.api.types.is_numeric_dtype(frame[x]) and frame[x].abs().lt(float("inf")).all()
+    places, ticks = pd.factorize(frame[x].map(_text))
+    looks = _looks(list(curves), by_learner="learner" in keys)
     with style.themed():
         titles = [_text(name).removesuffix("_risk").replace("_", " ") for name in names]
-        figure, panels = style.panels(*titles[: len(names) * (len(names) > 1)])
+        figure, panels = style.panels(*titles) if len(names) > 1 else style.panels()
         for axes, name in zip(panels, names, strict=False):
-            for order, (key, rows) in enumerate(curves):
-                marks: dict[str, Any] = {
-                    "color": colours[key[0] if key else ""],
+            for order, (key, rows) in enumerate(curves.items()):
+                # Learners often agree exactly, and the earlier one must show through.
+                size = 7 - 4 * order / len(curves)
+                marks: dict[str, Any] = looks[key] | {
                     "label": _legend(keys, key),
-                    "linestyle": dashes[key[1:]] if numbered else "",
-                    # Learners often agree exactly, and the earlier one must show through.
-                    "markersize": 7 - 4 * order / len(curves),
+                    "markersize": size,
                 }
                 if numbered:
                     style.band(axes, rows, x, name, **marks)
                 else:
                     shift = 0.5 * (order + 0.5) / len(curves) - 0.25
-                    style.bars(axes, rows[name], rows[x].map(ticks.get) + shift, **marks)
+                    at = pd.Series(places[rows.index] + shift, rows.index)
+                    style.bars(axes, rows[name], at, **{**marks, "linestyle": ""})
             axes.set(xlabel=_text(xlabel or x), ylabel=_text(name).replace("_", " "))
             if not numbered:
-                axes.set_xticks(range(len(ticks)), [_text(value) for value in ticks])
+                axes.set_xticks(range(len(ticks)), list(ticks))
                 axes.set_xlim(-0.5, len(ticks) - 0.5)
             elif frame[x].min() > 0 and frame[x].median() < frame[x].max() / 4:
                 style.log_scale(axes)
@@ -104,12 +110,78 @@ def plot_risks(
         return style.settled(style.with_legend(figure) if keys else figure)
 
 
-def _legend(names: Sequence[str], values: tuple[Any, ...]) -> str:
-    parts = (f"n = {v}" if name == "n" else _text(v) for name, v in zip(names, values, strict=True))
+def _other_settings(frame: pd.DataFrame, known: list[str], measures: list[str]) -> list[str]:
+    """The columns that tell apart rows of one trial, which a mean must therefore not mix."""
+    if "trial" not in frame:
+        return []
+
+    def groups(columns: list[str]) -> Any:
+        return frame.groupby(list(dict.fromkeys(columns)), dropna=False, sort=False, observed=True)
+
+    found: list[str] = []
+    for name in frame.columns.difference([*known, *measures, "trial"], sort=False):
+        place = [*known, *found]
+        if (count := groups([*place, "trial"]).ngroups) == len(frame):
+            break
+        if not frame[name].map(pd.api.types.is_hashable).all():
+            continue
+        # A setting comes back in other trials, where a measurement mostly differs.
+        repeats = groups([*place, name]).ngroups <= groups([*place, name, "trial"]).ngroups / 2
+        if groups([*place, name, "trial"]).ngroups > count and (
+            repeats or frame["trial"].nunique() == 1
+        ):
+            found.append(name)
+    # Where runs are pooled, a measurement with few values also repeats, but splits them unevenly.
+    for count in range(len(found), -1, -1):
+        if groups([*known, *found[:count], "trial"]).size().nunique() == 1:
+            return found[:count]
+    return found
+
+
+def _curves(frame: pd.DataFrame, keys: list[str]) -> dict[Key, pd.DataFrame]:
+    if not keys:
+        return {(): frame}
+    return dict(list(frame.groupby([frame[name].map(_text) for name in keys], sort=False)))
+
+
+def _looks(keys: list[Key], by_learner: bool) -> dict[Key, dict[str, Any]]:
+    """A colour for each learner, and dashes and a marker for each setting. No two are alike."""
+    from overparam.report import style
+
+    hues = {key: key[0] if by_learner else key for key in keys}
+    colours = style.colours_of(hues.values())
+    settings = list(dict.fromkeys(key[1:] if by_learner else key for key in keys))
+    taken: set[tuple[str, int]] = set()
+    looks: dict[Key, dict[str, Any]] = {}
+    for key in keys:
+        colour, shape = colours[hues[key]], settings.index(key[1:] if by_learner else key)
+        while (colour, shape) in taken:  # there are more learners than colours
+            shape = (shape + 1) % _MOST_CURVES
+        taken.add((colour, shape))
+        looks[key] = {
+            "color": colour,
+            "linestyle": _DASHES[shape % len(_DASHES)],
+            "marker": _MARKERS[shape % len(_MARKERS)],
+        }
+        if shape >= len(_MARKERS):
+            looks[key] |= {
+                "markerfacecolor": "white",
+                "markeredgecolor": colour,
+                "markeredgewidth": 1,
+            }
+    return looks
+
+
+def _legend(names: Sequence[str], values: Key) -> str:
+    parts = (
+        value if name in ("learner", "problem") else f"{_text(name)} = {value}"
+        for name, value in zip(names, values, strict=True)
+    )
     # A legend skips a label that starts with an underscore.
-    return " " + ", ".join(parts)
+    return " " + ", ".join(map(str, parts))
 
 
-def _text(value: object) -> str:
+def _text(value: Any) -> str:
     """A user's label is never read as mathematics."""
-    return str(value).replace("$", r"\$")
+    missing = pd.api.types.is_scalar(value) and pd.isna(value)  # pandas may have made None a NaN
+    return "None" if missing else str(value).replace("$", r"\$")

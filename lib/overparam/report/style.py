@@ -88,11 +88,11 @@ def band(
     axes.fill_between(means.index, means - spread, means + spread, color=color, alpha=0.2, lw=0)
 
 
-def bars(axes: Axes, values: pd.Series, places: pd.Series, **style: Any) -> None:
+def bars(axes: Axes, values: pd.Series, places: pd.Series, marker: str = "o", **style: Any) -> None:
     """The mean at each place as a point, with a bar of two standard errors."""
     groups = values.astype(float).groupby(places)
     means = groups.mean()
-    axes.errorbar(means.index, means, 2 * groups.sem(), marker="o", **style)
+    axes.errorbar(means.index, means, 2 * groups.sem(), marker=marker, **style)
 
 
 def colours_of(learners: Iterable[Hashable]) -> dict[Hashable, str]:
