@@ -74,23 +74,6 @@ def test_the_shortcut_gives_the_same_rows(sampler):
         assert general[measure].to_numpy() == pytest.approx(short[measure].to_numpy())
 
 
-@pytest.mark.parametrize(
-    ("sampler", "learner", "cause"),
-    [
-        ("gram", lambda s: op.hard_margin_svm(s.X, s.y, norm=1), "not blind to a rotation"),
-        ("gram", lambda s: op.regularized_svm(s.X, s.y, 1, norm=1), "not blind to a rotation"),
-        ("gram", lambda s: np.eye(s.X.shape[1])[0], "not blind to a rotation"),
-        ("interpolation", lambda s: op.ridge_regression(s.X, s.y, 5), "does not interpolate"),
-        ("interpolation", lambda s: op.min_norm_interpolator(s.X, s.y, intercept=True), "origin"),
-        ("interpolation", lambda s: op.hard_margin_svm(s.X, s.y), "only -1 and"),
-    ],
-)
-def test_a_false_declaration_is_refused(sampler, learner, cause):
-    problems = {"noisy": PROBLEMS["label noise"]}
-    with pytest.raises(op.RunError, match=cause):
-        op.compare(problems, {"mine": learner}, n=N, trials=1, seed=0, sampler=sampler)
-
-
 def test_an_iterative_solver_passes_for_blind():
     problems = {"huge": op.GaussianFeatures(op.Bilevel(40, 6, 0.3, 0.5))}
     frame = op.compare(

@@ -61,7 +61,7 @@ def test_a_learner_cannot_change_the_sample():
         ({"learners": {}}, "at least one"),
         ({"learners": {"a": op.hard_margin_svm}}, "function of one sample"),
         ({"learners": {"a": LogisticRegression}}, "needs its brackets"),
-        ({"learners": {"a": SVC()}}, "no coef_"),
+        ({"learners": {"a": SVC()}}, "SVC is not linear"),
         ({"n": [10, 0]}, "n must be"),
         ({"n": [10, 10**9]}, "too large"),
         ({"trials": 2.5}, "trials must be"),

@@ -15,7 +15,7 @@ from overparam.models.expansions import Expansion, FourierSeries, LegendreSeries
 from overparam.models.features import fourier_features, legendre_features
 from overparam.models.inputs import as_unit_inputs, midpoints, sign
 from overparam.models.weights import Bilevel, as_variances
-from overparam.problems.linear import Linear, as_linear
+from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample
 
 Inputs = Literal["regular", "random"]
@@ -76,7 +76,7 @@ class _Basis(Problem):
         FourierSeries or LegendreSeries
             It can be evaluated, and passed to `sign_pattern`.
         """
-        return self._function(as_linear(fit, self.d, 2))
+        return self._function(self.linear(fit))
 
     def risks_of(self, model: Linear) -> dict[str, float]:
         f = self._function(model)

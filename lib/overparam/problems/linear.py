@@ -1,12 +1,13 @@
 """The weights and the intercept of whatever a learner returned."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array, as_array, as_floats
+from overparam.problems.probing import has_scores, weights_from_scores
 
 
 class Linear(NamedTuple):
@@ -16,22 +17,27 @@ class Linear(NamedTuple):
     intercept: Array  # minus infinity for a class that the learner never saw
 
 
-def as_linear(fit: Any, d: int, classes: int) -> Linear:
-    if hasattr(fit, "weights"):
+def as_linear(fit: Any, d: int, classes: int, points: Callable[[], Array]) -> Linear:
+    """`points` draws a few typical rows, on which an estimator must prove to be linear."""
+    weights: Any
+    intercept: Any
+    if has_scores(fit):  # first, since some estimators have a setting that is called `weights`
+        _require_width(getattr(fit, "n_features_in_", d), d)
+        weights, intercept = weights_from_scores(fit, points())
+    elif hasattr(fit, "weights"):
         weights, intercept = fit.weights, getattr(fit, "intercept", 0.0)
     elif hasattr(fit, "coef_"):
-        weights, intercept = _of_estimator(fit)
+        weights, intercept = np.transpose(fit.coef_), getattr(fit, "intercept_", 0.0)
     elif isinstance(fit, np.ndarray | list):
         weights, intercept = fit, 0.0
     else:
         raise InputError(
             f"A {type(fit).__name__} has no weights. Exact risks need a linear model: a fit with "
-            "`weights`, a fitted estimator with `coef_`, or an array."
+            "`weights`, a fitted linear estimator, or an array."
         )
     W = as_floats(weights, name="weights")
     W = as_array(W.reshape(-1, 1) if W.ndim == 1 else W, name="weights", ndim=2)
-    if len(W) != d:
-        raise InputError(f"The fit has {len(W):,} weights, and the problem {d:,} features.")
+    _require_width(len(W), d)
     b = np.zeros(W.shape[1]) + as_array(np.ravel(intercept), name="intercept", ndim=1)
     if classes > 2:
         seen = getattr(fit, "classes", getattr(fit, "classes_", np.arange(classes)))
@@ -43,14 +49,9 @@ def as_linear(fit: Any, d: int, classes: int) -> Linear:
     return Linear(W[:, 0], b[0])
 
 
-def _of_estimator(model: Any) -> tuple[ArrayLike, ArrayLike]:
-    weights, intercept = np.transpose(model.coef_), getattr(model, "intercept_", 0.0)
-    if np.ndim(weights) == 2 and weights.shape[1] > 2 and hasattr(model, "decision_function_shape"):
-        raise InputError(
-            f"{type(model).__name__} sets classes against each other in pairs, and so has no score "
-            "for each class. Use LinearSVC or multiclass_svm."
-        )
-    return weights, intercept
+def _require_width(width: int, d: int) -> None:
+    if width != d:
+        raise InputError(f"The fit has {width:,} weights, and the problem {d:,} features.")
 
 
 def _for_each_class(W: Array, b: Array, seen: Any, classes: int) -> Linear:

@@ -11,6 +11,7 @@ from overparam.errors import InputError
 from overparam.models.arrays import Array, as_count, as_generator, as_number
 from overparam.models.memory import require_memory
 from overparam.problems.linear import Linear, as_linear
+from overparam.problems.probing import PROBES
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,8 @@ class Problem(ABC):
         Parameters
         ----------
         fit : fit, fitted scikit-learn estimator, or array of weights
-            As trained on a sample's `X`. The scaling is undone here, and an intercept counts.
+            As trained on a sample's `X`. The scaling is undone here, and an intercept counts. An
+            estimator, such as a pipeline or a grid search, is measured by its own scores.
 
         Returns
         -------
@@ -88,7 +90,13 @@ class Problem(ABC):
         InputError
             If `fit` is not linear, or has the wrong number of weights.
         """
-        return self.risks_of(as_linear(fit, self.d, self.classes))
+        return self.risks_of(self.linear(fit))
+
+    def linear(self, fit: Any) -> Linear:
+        def points() -> Array:
+            return self._clean_sample(PROBES, np.random.default_rng(0)).X
+
+        return as_linear(fit, self.d, self.classes, points)
 
     def require_room(self, n: int) -> None:
         require_memory(3 * n * self.d, f"A sample of {n:,} points and {self.d:,} features")

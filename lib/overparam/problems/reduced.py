@@ -1,26 +1,23 @@
-"""Samples of Gaussian features that never build the tail, and the check that a learner may use one.
+"""Samples of Gaussian features that never build the tail.
 
 The tail is the block of features with one variance on which no label depends.
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
-from overparam.errors import InputError
 from overparam.models.arrays import Array
 from overparam.models.ensembles import wishart_factor
 from overparam.models.memory import require_memory
 from overparam.problems.gaussian import GaussianFeatures
-from overparam.problems.linear import Linear, as_linear
 from overparam.problems.problem import Sample
 
 Sampler: TypeAlias = Literal["features", "gram", "interpolation"]
 
-_STRAY = 1e-4  # the share of a fit that may lie outside a span; an iterative solver leaves some
 _BLOCK_ENTRIES = 2**17
 
 
@@ -56,21 +53,6 @@ class Reduced:
         Z = np.hstack([head, wishart_factor(rng, n, self.problem.d - head.shape[1])])
         return self.problem.with_noise(self.problem.labelled(Z), rng)
 
-    def risks(self, fit: Any, sample: Sample) -> dict[str, float]:
-        """The risks of `fit`, if it bears out the declaration."""
-        model = as_linear(fit, sample.X.shape[1], self.problem.classes)
-        if not self._in_row_space(sample.X, model.weights):
-            raise InputError(
-                "Its weights are no combination of the training rows, so it is not blind to a "
-                'rotation of the features. It needs sampler="features".'
-            )
-        if self.interpolating and not _interpolates(model, sample):
-            raise InputError(
-                "It does not interpolate the labels or the targets through the origin, as "
-                'sampler="interpolation" requires. Try sampler="gram".'
-            )
-        return self.problem.risks_of(model)
-
     def _label_columns(self) -> tuple[int, int]:
         """How many directions of the head decide the labels, and how many columns are observed."""
         signals = 1 if self.problem.classes == 2 else self.problem.classes
@@ -90,7 +72,8 @@ class Reduced:
         signal = rng.standard_normal((k, n)).T
         seen = problem.with_noise(problem.from_signal(signal), rng)
         labels = seen.y if seen.one_hot is None else seen.one_hot
-        R = _triangular_factor([signal, labels, *[seen.targets] * bool(problem.noise)])
+        columns = [signal, labels, seen.targets] if problem.noise else [signal, labels]
+        R = _triangular_factor(columns)
         spanned = np.zeros((rows, known))
         spanned[:known] = np.copysign(1, R.diagonal())[:, None] * R
         head = np.zeros((rows, size))
@@ -104,15 +87,6 @@ class Reduced:
             return Sample(np.hstack([head, tail]), labels, targets, labels)
         head = _first_column_along(head, problem.truth / unit)
         return Sample(np.hstack([head, tail]), labels[:, 0], targets[:, 0])
-
-    def _in_row_space(self, X: Array, weights: Array) -> bool:
-        size = len(self.problem.head)
-        if X.shape[1] == size + len(X):  # the tail is triangular, and settles the combination
-            combination = linalg.solve_triangular(
-                X[:, size:], weights[size:], "T", lower=True, check_finite=False
-            )
-            return _close(X[:, :size].T @ combination, weights[:size], weights)
-        return _close(X.T @ linalg.lstsq(X.T, weights)[0], weights, weights)
 
 
 def _triangular_factor(columns: list[Array]) -> Array:
@@ -130,14 +104,3 @@ def _first_column_along(Z: Array, direction: Array) -> Array:
     """Reflect the columns, so that ``Z @ direction`` becomes what the first one was."""
     mirror = direction - np.eye(1, len(direction))[0]
     return Z - np.outer(Z @ mirror, 2 * mirror / (mirror @ mirror)) if mirror.any() else Z
-
-
-def _interpolates(model: Linear, sample: Sample) -> bool:
-    labels = sample.y if sample.one_hot is None else sample.one_hot
-    given, fitted = np.column_stack([labels, sample.targets]), sample.X @ model.weights
-    nearest = given @ np.linalg.lstsq(given, fitted)[0]
-    return not model.intercept.any() and _close(nearest, fitted, fitted)
-
-
-def _close(first: Array, second: Array, unit: Array) -> bool:
-    return bool(np.linalg.norm(first - second) <= _STRAY * np.linalg.norm(unit))

@@ -1,6 +1,5 @@
 """Every learner on every problem, with exact risks."""
 
-import contextlib
 import inspect
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -13,8 +12,10 @@ from numpy.random import Generator
 from overparam.errors import InputError, RunError
 from overparam.models.arrays import as_choice, as_count, as_list
 from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.probing import weights_from_scores
 from overparam.problems.problem import Problem, Sample
 from overparam.problems.reduced import Reduced, Sampler
+from overparam.studies import declarations
 from overparam.studies.sweep import Row, Seed, run_trials
 
 
@@ -36,8 +37,9 @@ def compare(
     problems : mapping
         From a label to a problem: anything with ``sample(n, rng)`` and ``risks(fit)``.
     learners : mapping
-        From a label to a function from a `Sample` to a fit, or to a linear scikit-learn estimator.
-        A copy of a classifier is fitted to the labels, and of a regressor to the targets.
+        From a label to a function from a `Sample` to a fit, or to a scikit-learn estimator whose
+        scores are linear in the features, which may be a pipeline or a grid search. A copy of a
+        classifier is fitted to the labels, and of a regressor to the targets.
     n : int, or several
         The numbers of training points.
     trials : int
@@ -50,7 +52,8 @@ def compare(
         a rotation of the features, as with any Euclidean penalty; a trial then costs O(n^3).
         "interpolation" declares that each is `min_norm_interpolator` of `y`, `targets` or
         `one_hot`; with s other features, a trial costs O(n + s^3). Both are exact in
-        distribution, and every fit is checked against the declaration.
+        distribution. The declaration is first tried on small explicit samples, and every fit is
+        checked against it.
 
     Returns
     -------
@@ -63,7 +66,8 @@ def compare(
     InputError
         Before any work, for a bad argument or a sample past the memory limit.
     RunError
-        If a learner fails. It names the learner, the problem and the trial.
+        If a learner fails, or belies the declaration. It names the learner, the problem and the
+        trial.
 
     Examples
     --------
@@ -84,6 +88,8 @@ def compare(
         label: _as_function(label, learner)
         for label, learner in _labelled(learners, "learners").items()
     }
+    if sampler != "features":
+        declarations.try_out(laws, fitters, min(sizes))
 
     def rows(rng: Generator, trial: int, problem: Hashable, size: int) -> Iterator[Row]:
         law = laws[problem]
@@ -92,7 +98,11 @@ def compare(
         for learner, train in fitters.items():
             try:
                 fit = train(sample, random_state)
-                risks = law.risks(fit, sample) if isinstance(law, Reduced) else law.risks(fit)
+                risks = (
+                    declarations.risks(law, fit, sample)
+                    if isinstance(law, Reduced)
+                    else law.risks(fit)
+                )
             except Exception as error:
                 raise RunError(
                     f"The learner {learner!r} failed on the problem {problem!r} at n = {size}, in "
@@ -121,14 +131,28 @@ def _checked(label: Hashable, problem: Any, sampler: Sampler, sizes: list[int]) 
     if sampler != "features":
         if not gaussian:
             raise InputError(f'The problem {label!r} is not Gaussian. Use sampler="features".')
+        if changed := _overridden(problem):
+            raise InputError(
+                f"The problem {label!r} overrides {changed[0]}, which sampler={sampler!r} would "
+                'ignore. Use sampler="features".'
+            )
         problem = Reduced(problem, interpolating=sampler == "interpolation")
     try:
         for size in sizes if isinstance(problem, Problem | Reduced) else []:
             problem.require_room(size)
     except InputError as error:
-        hint = ' Or see whether sampler="gram" or "interpolation" fits.' * gaussian
+        hint = ' Or see whether sampler="gram" or "interpolation" fits.' if gaussian else ""
         raise InputError(f"The problem {label!r} is too large. {error}{hint}") from None
     return problem
+
+
+def _overridden(problem: GaussianFeatures) -> list[str]:
+    methods = inspect.getmembers(GaussianFeatures, inspect.isfunction)
+    return [
+        name
+        for name, method in methods
+        if not name.startswith("__") and inspect.getattr_static(problem, name) is not method
+    ]
 
 
 def _as_function(label: Hashable, learner: Any) -> Callable[[Sample, int], Any]:
@@ -151,16 +175,27 @@ def _of_estimator(label: Hashable, estimator: Any) -> Callable[[Sample, int], An
 
     def train(sample: Sample, random_state: int) -> Any:
         model = clone(estimator)
-        if model.get_params().get("random_state", 0) is None:
-            model.set_params(random_state=random_state)
+        # Those of a pipeline's steps too, whose names end alike.
+        unseeded = [
+            name
+            for name, value in model.get_params().items()
+            if value is None and name.split("__")[-1] == "random_state"
+        ]
+        model.set_params(**dict.fromkeys(unseeded, random_state))
         return model.fit(sample.X, sample.targets if is_regressor(model) else sample.y)
 
-    # Only a fitted estimator shows whether it is linear. A fit that fails here proves nothing.
-    y, linear = np.resize([1.0, -1.0], 20), True
-    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-        linear = hasattr(train(Sample(np.c_[y, np.arange(20.0)], y, y), 0), "coef_")
-    if not linear:
-        raise InputError(f"The learner {label!r} has no coef_, and exact risks need a linear one.")
+    # Only a fitted estimator shows whether it is linear.
+    y = np.resize([1.0, -1.0], 20)
+    X = np.column_stack([y, np.arange(20.0)])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            fitted = train(Sample(X, y, y), 0)
+    except Exception:  # so small a sample proves nothing, and each real fit is checked anyway
+        return train
+    try:
+        weights_from_scores(fitted, X)
+    except InputError as error:
+        raise InputError(f"The learner {label!r} cannot be measured. {error}") from None
     return train
 
 
