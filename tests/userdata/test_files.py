@@ -6,8 +6,8 @@ import numpy as np
 import overparam as op
 import pandas as pd
 import pytest
-from overparam.userdata import table
-from overparam.userdata.loading import Reader
+from overparam.userdata.reading import table
+from overparam.userdata.reading.reader import Reader
 from sklearn.datasets import dump_svmlight_file
 
 X = np.random.default_rng(0).normal(0, 5, (8, 3)).round(4)

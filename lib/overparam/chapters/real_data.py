@@ -19,7 +19,7 @@ from overparam.report.numbers import fixed, percent, plain
 from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.userdata.cautions import copies_of_the_labels
 from overparam.userdata.checking import LARGEST_SIDE
-from overparam.userdata.loading import Reader
+from overparam.userdata.reading.reader import Reader
 
 Narrowness = Annotated[float, Field(ge=1e-3, le=200)]
 

@@ -12,8 +12,8 @@ from overparam.errors import InputError
 from overparam.models.kernels import Kernel
 from overparam.userdata.comparison import Comparison
 from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
-from overparam.userdata.loading import Reader
-from overparam.userdata.table import flag, listed
+from overparam.userdata.reading.reader import Reader
+from overparam.userdata.reading.table import flag, listed
 
 LARGEST_SIDE = 3000  # of the rows or the features, whichever are fewer; of the rows, with a kernel
 MOST_CLASSES = 100

@@ -18,9 +18,9 @@ from overparam.models.factors import graded_singular_values, gram_factor, row_sp
 from overparam.models.kernels import Kernel
 from overparam.userdata import cautions, heldout
 from overparam.userdata.curve import learning_curve
-from overparam.userdata.dataset import Dataset
 from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.labels import Identity
+from overparam.userdata.reading.features import Dataset
+from overparam.userdata.reading.labels import Identity
 
 
 @dataclass(frozen=True, eq=False)

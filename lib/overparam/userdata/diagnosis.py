@@ -1,10 +1,10 @@
 """What `check` finds."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from overparam.models.arrays import Array
 from overparam.userdata import wording
+from overparam.userdata.findings import Findings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnosis:
+class Diagnosis(Findings):
     """Whether the SVM equals least squares on one data set. Print it, or show it in a notebook.
 
     What needs an SVM is None for data that are not separable.
@@ -85,40 +85,6 @@ class Diagnosis:
     row_names : list of str or None
         The rows' names, if they have any. They are left out of `to_dict`.
     """
-
-    n: int
-    d: int
-    classes: dict[str, list[str]]
-    class_sizes: dict[str, int]
-    kernel: dict[str, Any]
-    intercept: bool
-    first_row: int
-    separable: bool | None
-    interpolates: bool
-    folds: int
-    least_squares_error: float | None
-    rank: int
-    condition_number: float | None
-    effective_dimension: float | None
-    n_log_n: float
-    centring_trap: bool
-    notes: list[str]
-    least_squares_margins: Array
-    certificate_rows: list[int] = field(default_factory=list)
-    intercept_would_help: bool | None = None
-    support_vectors: int | None = None
-    margin: float | None = None
-    equals_least_squares: bool | None = None
-    angle_degrees: float | None = None
-    svm_error: float | None = None
-    rows_beyond_margin: list[dict[str, Any]] = field(default_factory=list)
-    svm_margins: Array | None = None
-    held_out: dict[str, dict[str, float]] = field(default_factory=dict)
-    difference: dict[str, Any] | None = None
-    test_rows: int | None = None
-    fits_rounding: bool = False
-    curve: list[dict[str, Any]] | None = None
-    row_names: list[str] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """List the findings as plain values.

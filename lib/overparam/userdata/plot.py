@@ -11,13 +11,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from overparam.report import style
 from overparam.userdata import wording
-from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.table import quoted
+from overparam.userdata.findings import Findings
+from overparam.userdata.reading.table import quoted
 
 _COLOURS = style.colours_of(wording.LEARNERS) | {"logistic": style.SKY, "larger class": style.GREY}
 
 
-def one_class(found: Diagnosis) -> Figure:
+def one_class(found: Findings) -> Figure:
     titles = ["margins", "held-out errors"] if found.held_out else ["margins"]
     titles += ["support vectors", "errors"] * bool(found.curve)
     with style.themed():
@@ -33,7 +33,7 @@ def one_class(found: Diagnosis) -> Figure:
         return style.settled(style.with_legend(figure, columns=4))
 
 
-def each_class(classes: Sequence[Diagnosis]) -> Figure:
+def each_class(classes: Sequence[Findings]) -> Figure:
     with style.themed():
         height = 1.9 + 0.4 * len(classes)
         figure, (left, right) = style.panels("support vectors", "held-out errors", height=height)
@@ -55,7 +55,7 @@ def each_class(classes: Sequence[Diagnosis]) -> Figure:
         return style.settled(style.with_legend(figure))
 
 
-def _margins(axes: Axes, found: Diagnosis) -> None:
+def _margins(axes: Axes, found: Findings) -> None:
     margins = {"least squares": found.least_squares_margins, "SVM": found.svm_margins}
     shown = {name: values for name, values in margins.items() if values is not None}
     order = np.lexsort([values.round(9) for values in shown.values()])

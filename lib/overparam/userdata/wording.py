@@ -1,22 +1,20 @@
 """A diagnosis in words. "Margin" always means a row's label times its score."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from overparam.learners.separability import name_rows
 from overparam.report.numbers import fixed, percent, plain
+from overparam.userdata.findings import Findings
 from overparam.userdata.layout import Report, Rows
-from overparam.userdata.table import listed, quoted
-
-if TYPE_CHECKING:
-    from overparam.userdata.diagnosis import Diagnosis
+from overparam.userdata.reading.table import listed, quoted
 
 Entries: TypeAlias = Iterator[tuple[str, str] | Rows]
 
 LEARNERS = "SVM", "least squares", "ridge", "logistic", "larger class"
 
 
-def verdict(found: "Diagnosis") -> str:
+def verdict(found: Findings) -> str:
     if found.separable is None:
         return "Rounding leaves it open whether these data are separable, so there is no SVM."
     if not found.separable:
@@ -25,7 +23,7 @@ def verdict(found: "Diagnosis") -> str:
     return f"On these data the SVM {relation} least squares."
 
 
-def report(found: "Diagnosis") -> Report:
+def report(found: Findings) -> Report:
     sides = (
         f"{side} is {listed(names)} ({_rows(found.class_sizes[side])})"
         for side, names in found.classes.items()
@@ -35,7 +33,7 @@ def report(found: "Diagnosis") -> Report:
     return Report(verdict(found), [*body, *_curve(found), *_geometry(found), *_notes([found])])
 
 
-def class_report(classes: Sequence["Diagnosis"]) -> Report:
+def class_report(classes: Sequence[Findings]) -> Report:
     equal = sum(bool(each.equals_least_squares) for each in classes)
     names = [quoted(each.classes["+1"][0]) for each in classes]
     shapes, errors = (
@@ -87,7 +85,7 @@ def class_report(classes: Sequence["Diagnosis"]) -> Report:
     )
 
 
-def _data(found: "Diagnosis") -> Entries:
+def _data(found: Findings) -> Entries:
     yield (
         "Data",
         f"{_rows(found.n)} and {found.d:,} features, neither centred nor scaled by this check.",
@@ -97,7 +95,7 @@ def _data(found: "Diagnosis") -> Entries:
     yield "Model", f"{model}, {'with an' if found.intercept else 'no'} intercept."
 
 
-def _svm(found: "Diagnosis") -> Entries:
+def _svm(found: Findings) -> Entries:
     names = found.row_names
     counting = "" if names else f" Rows of data count from {found.first_row}."
     if found.separable:
@@ -124,7 +122,7 @@ def _svm(found: "Diagnosis") -> Entries:
             yield "An intercept", f"It would {helps}."
 
 
-def _least_squares(found: "Diagnosis") -> Entries:
+def _least_squares(found: Findings) -> Entries:
     fits = "fits every label exactly" if found.interpolates else "cannot fit every label exactly"
     if found.fits_rounding:
         fits = "meets the labels only by fitting the rounding of the data (see below)"
@@ -132,7 +130,7 @@ def _least_squares(found: "Diagnosis") -> Entries:
     yield "Least squares", f"It {fits}.{angle * (found.angle_degrees is not None)}"
 
 
-def _errors(found: "Diagnosis") -> Entries:
+def _errors(found: Findings) -> Entries:
     if not found.held_out:
         yield "Held-out error", "Not measured: a class has only one row."
         return
@@ -160,7 +158,7 @@ def _errors(found: "Diagnosis") -> Entries:
         )
 
 
-def _curve(found: "Diagnosis", which: str = "") -> Entries:
+def _curve(found: Findings, which: str = "") -> Entries:
     if found.curve:
         yield (
             "Curve",
@@ -177,7 +175,7 @@ def _curve(found: "Diagnosis", which: str = "") -> Entries:
         ]
 
 
-def _geometry(found: "Diagnosis") -> Entries:
+def _geometry(found: Findings) -> Entries:
     condition = f", with condition number {plain(found.condition_number or 0, 3)}"
     yield "Rank", f"{found.rank:,}{condition * bool(found.condition_number)}."
     dimension = (
@@ -190,7 +188,7 @@ def _geometry(found: "Diagnosis") -> Entries:
     )
 
 
-def _notes(classes: Sequence["Diagnosis"]) -> Entries:
+def _notes(classes: Sequence[Findings]) -> Entries:
     if any(each.centring_trap for each in classes):
         yield (
             "Centring trap",

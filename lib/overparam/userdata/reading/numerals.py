@@ -8,7 +8,7 @@ import numpy as np
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
-from overparam.userdata.table import Table, flag, key, quoted, require_size
+from overparam.userdata.reading.table import Table, flag, key, quoted, require_size
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "?"}
 _TRUTHS = {"true": 1.0, "false": 0.0}

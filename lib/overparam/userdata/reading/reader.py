@@ -11,10 +11,16 @@ import pandas as pd
 
 from overparam.errors import InputError
 from overparam.models.arrays import as_choice, as_matrix
-from overparam.userdata import files, label_file
-from overparam.userdata.dataset import Dataset, aligned, dataset, require_header, transposed
-from overparam.userdata.labels import Labels
-from overparam.userdata.table import Table, flag, key, require_size
+from overparam.userdata.reading import files, label_sources
+from overparam.userdata.reading.features import (
+    Dataset,
+    aligned,
+    dataset,
+    require_header,
+    transposed,
+)
+from overparam.userdata.reading.labels import Labels
+from overparam.userdata.reading.table import Table, flag, key, require_size
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,7 @@ class Reader:
     def _labels(self, y: Any, rows: int) -> Table:
         """A table whose last column has a label for each row."""
         if isinstance(y, str | os.PathLike):
-            table = label_file.read(Path(y), rows, self.label, self.encoding)
+            table = label_sources.read(Path(y), rows, self.label, self.encoding)
         else:
             cells = np.asarray(y)
             table = Table(["(labels)"], [cells[:, 0] if cells.shape[1:] == (1,) else cells], 0)

@@ -9,8 +9,8 @@ import numpy as np
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
-from overparam.userdata.numerals import is_missing, number
-from overparam.userdata.table import ON_COMMAND_LINE, Table, flag, key, listed, quoted
+from overparam.userdata.reading.numerals import is_missing, number
+from overparam.userdata.reading.table import ON_COMMAND_LINE, Table, flag, key, listed, quoted
 
 Identity: TypeAlias = tuple[float | Decimal, str]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from overparam.userdata import files
-from overparam.userdata.table import Table, key
+from overparam.userdata.reading import files
+from overparam.userdata.reading.table import Table, key
 
 
 def read(path: Path, rows: int, label: object, encoding: str) -> Table:

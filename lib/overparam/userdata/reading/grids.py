@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.userdata.table import MOST_CELLS, Table, flag, key, require_size
+from overparam.userdata.reading.table import MOST_CELLS, Table, flag, key, require_size
 
 TITLE_LINES = 50  # the header must come within these
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
-from overparam.userdata.labels import Labels
-from overparam.userdata.numerals import decimal_mark, is_missing, number, numbers
-from overparam.userdata.table import Table, flag, key, listed, quoted, require_size
+from overparam.userdata.reading.labels import Labels
+from overparam.userdata.reading.numerals import decimal_mark, is_missing, number, numbers
+from overparam.userdata.reading.table import Table, flag, key, listed, quoted, require_size
 
 _UNNAMED = re.compile(r"(unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+)?")
 _COUNTER = re.compile(

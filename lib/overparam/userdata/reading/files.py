@@ -14,8 +14,16 @@ from typing import Any
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.userdata import grids
-from overparam.userdata.table import MOST_BYTES, Table, flag, key, listed, quoted, require_size
+from overparam.userdata.reading import grids
+from overparam.userdata.reading.table import (
+    MOST_BYTES,
+    Table,
+    flag,
+    key,
+    listed,
+    quoted,
+    require_size,
+)
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _TEXT = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
