@@ -22,7 +22,7 @@ from overparam.publish.sources import Sources
 from overparam.studies.workers import require_cluster
 from overparam.userdata import checking
 from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.reading.table import ON_COMMAND_LINE
+from overparam.userdata.reading.text import ON_COMMAND_LINE
 
 if TYPE_CHECKING:
     from overparam.publish.build import Build

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
+from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 X = np.random.default_rng(0).normal(0, 5, (12, 20)).round(4)
@@ -61,6 +62,7 @@ def folder(tmp_path, monkeypatch):
         "x.npy --labels line.txt",
         "x.csv --labels y.csv",
         "x.csv --labels named.csv",
+        "x.csv --labels reversed.csv",
         "x.csv --labels sheet.csv --label kind",
         "bare.txt --no-header --labels y.txt",
         "headless.csv --no-header --label 21",
@@ -96,13 +98,11 @@ def test_every_form_gives_the_arrays_result(folder, command, arguments):
         ("genes_labelled.csv --label kind", "--transpose"),
         ("x.csv --labels short.txt", "one label for each of 12 rows"),
         ("x.csv --labels long.txt", "one label for each of 12 rows"),
-        ("x.csv --labels reversed.csv", "another order"),
         ("x.csv --labels sheet.csv", "several columns"),
         ("x.csv --labels y.csv --degree 7", "no effect"),
         ("x.csv --labels y.csv --test x.csv", "--test-labels"),
         ("x.csv --labels y.csv --test-labels y.csv", "needs a test set"),
         ("x.csv --labels y.csv --test x.csv --test-labels line.txt", "Only the test set has"),
-        ("x.csv --labels y.csv --test x.npy --test-labels y.csv", "Only one of"),
         ("x.csv --labels y.csv --each-class --positive other", "leave out --positive"),
     ],
 )
@@ -126,17 +126,42 @@ def test_rows_go_by_their_names(folder):
     assert f"'{NAMES[worst]}' has" in " ".join(str(found).split())
 
 
-def test_a_test_set_is_matched_by_its_columns_names():
-    straight, shuffled = (
-        op.check(FRAME, Y, test=-f, test_labels=Y) for f in (FRAME, FRAME.iloc[:, ::-1])
-    )
-    assert straight.svm_error == shuffled.svm_error == 1
+@pytest.mark.parametrize(("train", "test"), [("narrow", "wide"), ("wide", "narrow")])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_sparse_sets_are_padded_with_zeros(tmp_path, train, test, kernel):
+    rows = {"narrow": [[0, 1, 0, 0], [0, 0, 2, 0]], "wide": [[3, 1, 0, 0], [0, 0, 1, 5]]}
+    (tmp_path / "narrow").write_text("1 1:1\n-1 2:2\n")
+    (tmp_path / "wide").write_text("1 0:3 1:1\n-1 2:1 3:5\n")
+    found = op.check(tmp_path / train, test=tmp_path / test, kernel=kernel)
+    dense = op.check(rows[train], [1, -1], test=rows[test], test_labels=[1, -1], kernel=kernel)
+    assert (found.d, found.margin, found.held_out) == (4, dense.margin, dense.held_out)
+    assert ("features '0', '3'" in " ".join(found.notes)) == (train == "narrow")
 
 
-def test_a_sparse_test_set_may_lack_the_first_and_the_last_feature(tmp_path):
-    (tmp_path / "train").write_text("1 0:1 1:1\n-1 2:1 3:1\n")
-    (tmp_path / "test").write_text("1 1:1\n-1 2:1\n")
-    assert op.check(tmp_path / "train", test=tmp_path / "test").svm_error == 0
+def test_featurecounts_annotation_is_named(folder):
+    annotation = {"Chr": "chr1", "Start": range(7, 2007, 100), "Strand": "+", "Length": 90}
+    counts = pd.DataFrame(annotation, FRAME.columns.rename("Geneid")).join(FRAME.T)
+    (folder / "counts.txt").write_text("# Program:featureCounts\n" + counts.to_csv(sep="\t"))
+    options = {"labels": "y.csv", "transpose": True}
+    with pytest.raises(op.InputError, match="'Chr', 'Strand' hold text, so they are annotation"):
+        op.check("counts.txt", **options)
+    for ignore in (["Chr", "Strand"], ["Chr", "Strand", "Start"]):
+        with pytest.raises(op.InputError, match=r"'Length', 'S0'.*annotation"):
+            op.check("counts.txt", ignore=ignore, **options)
+    found = op.check("counts.txt", ignore=[*annotation], **options)
+    assert found.margin == pytest.approx(EXPECTED.margin)
+
+
+def test_other_programs_files_are_named(folder):
+    table = FRAME.T.to_csv(sep="\t", index_label="ID_REF")
+    described = '!Series_title\t"A trial"\n!series_matrix_table_begin\n'
+    (folder / "geo.txt").write_text(f"{described}{table}!series_matrix_table_end\n")
+    with pytest.raises(op.InputError, match="GEO series matrix"):
+        op.check("geo.txt", Y, transpose=True)
+    for form in (sparse.csr_array, sparse.coo_array):
+        sparse.save_npz("sparse.npz", form(X))
+        with pytest.raises(op.InputError, match=r"sparse matrix.*toarray"):
+            op.check("sparse.npz", Y)
 
 
 @pytest.mark.parametrize("pair", [(1000001.0, 1000002.0), (2**53, 2**53 + 1)])

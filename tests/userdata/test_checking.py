@@ -151,8 +151,7 @@ def test_labels_are_not_silently_features():
     frame = pd.DataFrame(G[:12, :3], columns=list("abc")).assign(y=np.arange(12) % 2)
     assert op.check(frame, frame["y"], ignore=None).d == 3
     assert "'y' is a copy of the labels" in op.check(frame, frame["y"].to_numpy()).notes[0]
-    with pytest.raises(op.InputError, match="another index"):
-        op.check(frame[::-1], frame["y"])
+    assert op.check(frame[::-1], frame["y"]).d == 3
 
 
 def test_only_names_and_counters_are_left_out():

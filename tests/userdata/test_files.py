@@ -1,8 +1,12 @@
 """One table, saved in many ways. Each gives the same numbers, or a message with the cause."""
 
+import csv
 import json
+import re
+import zipfile
 
 import numpy as np
+import openpyxl
 import overparam as op
 import pandas as pd
 import pytest
@@ -48,6 +52,8 @@ TEXTS = {
     "a note on two lines": FRAME.assign(note=[f"one,\ntwo {name}" for name in NAMES]).to_csv(),
     "vectors": FRAME[["state"]].assign(v=X.tolist()).to_csv(index=False),
     "printed vectors": FRAME[["state"]].assign(v=list(X)).to_csv(index=False, sep="\t"),
+    "numpy's scalars": FRAME[["state"]].assign(v=[str(list(row)) for row in X]).to_csv(index=False),
+    "names like quantities": FRAME.set_index(pd.Index([f"{i}h-rep" for i in range(8)])).to_csv(),
     "typographic minus": CLEAN.replace("-", "−"),
 }
 
@@ -140,6 +146,57 @@ def with_cell(value):
 def test_faults_are_named(saved, text, cause):
     with pytest.raises(op.InputError, match=cause):
         load(saved(text), label="state")
+
+
+@pytest.mark.parametrize(
+    "form", ["array([{}, {}])", "tensor([{}, {}])", "({}, {})", "{};{}", "[nan, {}]", "c({}, {})"]
+)
+def test_printed_numbers_are_never_taken_for_names(saved, form):
+    frame = FRAME.assign(v=[form.format(*row) for row in X])
+    with pytest.raises(op.InputError, match="column 'v' holds"):
+        load(saved(frame.to_csv(index=False)), label="state")
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_a_long_vector_fits_in_a_cell(saved, mark):
+    vectors, limit = np.random.default_rng(0).normal(size=(8, 8192)), csv.field_size_limit()
+    text = FRAME[["state"]].assign(v=vectors.tolist()).to_csv(index=False, sep=mark)
+    np.testing.assert_array_equal(load(saved(text), label="state").X, vectors)
+    assert csv.field_size_limit() == limit
+
+
+def with_formulas(path, stored):
+    """Column b as formulas. openpyxl stores no value for them, so those go into its XML."""
+    FRAME.assign(b="=1+1").to_excel(path, index=False)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    values = iter(stored)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(
+                name, re.sub("<v ?/>|<v></v>", lambda _: f"<v>{next(values)}</v>", text)
+            )
+    return path
+
+
+@pytest.mark.parametrize("nothing", ["", 0])
+def test_formulas_need_their_values(tmp_path, nothing):
+    path = with_formulas(tmp_path / "a.xlsx", [nothing] * 8)
+    with pytest.raises(op.InputError, match=r"Row 1 .*'b' holds a formula"):
+        load(path, label="state")
+    np.testing.assert_array_equal(load(path, label="state", ignore=["b"]).X, X[:, ::2])
+    stored = [0, *X[1:, 1]]
+    assert load(with_formulas(path, stored), label="state").X[:, 1].tolist() == stored
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_an_empty_last_cell_of_a_worksheet_is_missing(tmp_path, header):
+    book = openpyxl.Workbook()
+    for row in [["1", "2", "3"]] * header + [["x", 0.5], ["y", 1.5, 2.5], ["x", 3.5, 4.5]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(op.InputError, match=r"Row 1 .*'3' is missing"):
+        load(tmp_path / "a.xlsx", label="1", header=header)
 
 
 def test_thousands_separators(saved):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg
 
 from overparam.models.arrays import Array
-from overparam.userdata.reading.features import Dataset
-from overparam.userdata.reading.table import quoted
+from overparam.userdata.reading.dataset import Dataset
+from overparam.userdata.reading.text import quoted
 
 _CLIFF = 20  # a singular value this many times under the one before is no part of the same data
 

@@ -12,8 +12,9 @@ from overparam.errors import InputError
 from overparam.models.kernels import Kernel
 from overparam.userdata.comparison import Comparison
 from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
+from overparam.userdata.reading.dataset import with_same_columns
 from overparam.userdata.reading.reader import Reader
-from overparam.userdata.reading.table import flag, listed
+from overparam.userdata.reading.text import flag, listed
 
 LARGEST_SIDE = 3000  # of the rows or the features, whichever are fewer; of the rows, with a kernel
 MOST_CLASSES = 100
@@ -52,7 +53,8 @@ def check(
     data : array, DataFrame or path
         A row for each point.
     y : array of shape (n,), optional
-        Labels of any kind. Give these, or `label`, or `labels`.
+        Labels of any kind. Give these, or `label`, or `labels`. The index of a Series is matched
+        with the names of the rows.
     label : str, optional
         The column of labels.
     positive : label, optional
@@ -72,13 +74,14 @@ def check(
     encoding, sheet : str
         The encoding of a text file, and the sheet of a workbook.
     labels : path, optional
-        A file with a label for each row, with or without a heading.
+        A file with a label for each row, with or without a heading and the rows' names.
     header : bool
         If False, a file's first row is data, and its columns are named 1, 2, and so on.
     transpose : bool
         Whether the data have a row for each feature, and a column for each point.
     test : array, DataFrame or path, optional
         Rows on which to measure the errors, in place of cross-validation, read like `data`.
+        Its features are matched by name.
     test_labels : array or path, optional
         Their labels, unless those are a column of `test`.
     curve : bool
@@ -152,7 +155,8 @@ def _prepared(data: Any, y: Any, **options: Any) -> Comparison:
     kernel = _kernel(options["kernel"], options["gamma"], options["degree"])
     if isinstance(y, str) and options["label"] is None:
         y, options["label"] = None, y
-    if y is not None and (options["label"] is not None or options["labels"] is not None):
+    in_a_column = options["label"] is not None and not isinstance(y, pd.DataFrame)
+    if y is not None and (in_a_column or options["labels"] is not None):
         raise InputError("Give an array of labels, or their column or their file, but not both.")
     if options["test"] is None and options["test_labels"] is not None:
         raise InputError(f"{flag('test_labels')} needs a test set, from {flag('test')}.")
@@ -168,6 +172,7 @@ def _prepared(data: Any, y: Any, **options: Any) -> Comparison:
     if options["test"] is not None:
         try:
             test = reader.load(options["test"], options["test_labels"], like=rows)
+            rows, test = with_same_columns(rows, test)
         except InputError as error:
             raise InputError(f"In the test set: {error}") from None
         if new := [each for each in test.labels.spellings if each not in rows.labels.spellings]:

@@ -19,7 +19,7 @@ from overparam.models.kernels import Kernel
 from overparam.userdata import cautions, heldout
 from overparam.userdata.curve import learning_curve
 from overparam.userdata.diagnosis import Diagnosis
-from overparam.userdata.reading.features import Dataset
+from overparam.userdata.reading.dataset import Dataset
 from overparam.userdata.reading.labels import Identity
 
 
@@ -74,7 +74,9 @@ class Comparison:
 
     def _without_svm(self, positive: Identity, y: Array, squares: Any, margins: Array) -> Diagnosis:
         rows, X, kernel, values = self.rows, self.rows.X, self.kernel, self._singular_values
-        notes = [*cautions.copies_of_the_labels(rows, y), *rows.notes[:20]]
+        notes = [*cautions.copies_of_the_labels(rows, y), *rows.notes[:20], *rows.pairings]
+        if self.test:
+            notes += [f"In the test set: {note}" for note in self.test.pairings]
         # Least squares also finds the directions that only a column's unit or offset makes small.
         rank = max(len(values), squares.rank) if self._linear else len(values)
         spectrum = values if rank == len(values) else graded_singular_values(self._shifted)[:rank]

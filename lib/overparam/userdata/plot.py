@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 from overparam.report import style
 from overparam.userdata import wording
 from overparam.userdata.findings import Findings
-from overparam.userdata.reading.table import quoted
+from overparam.userdata.reading.text import quoted
 
 _COLOURS = style.colours_of(wording.LEARNERS) | {"logistic": style.SKY, "larger class": style.GREY}
 

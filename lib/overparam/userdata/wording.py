@@ -7,7 +7,7 @@ from overparam.learners.separability import name_rows
 from overparam.report.numbers import fixed, percent, plain
 from overparam.userdata.findings import Findings
 from overparam.userdata.layout import Report, Rows
-from overparam.userdata.reading.table import listed, quoted
+from overparam.userdata.reading.text import listed, quoted
 
 Entries: TypeAlias = Iterator[tuple[str, str] | Rows]
 

@@ -5,25 +5,17 @@ import gzip
 import math
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.userdata.reading import grids
-from overparam.userdata.reading.table import (
-    MOST_BYTES,
-    Table,
-    flag,
-    key,
-    listed,
-    quoted,
-    require_size,
-)
+from overparam.userdata.reading import grids, workbooks
+from overparam.userdata.reading.names import Names
+from overparam.userdata.reading.naming import column_as_names
+from overparam.userdata.reading.table import MOST_BYTES, Table, require_size
+from overparam.userdata.reading.text import flag, key, listed, quoted
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _TEXT = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
@@ -43,13 +35,21 @@ def read(
         if suffix in (".xlsx", ".npz"):
             with zipfile.ZipFile(path) as archive:
                 require_size(size=sum(member.file_size for member in archive.infolist()))
-            return _archive(path, label) if suffix == ".npz" else _book(path, label, header, sheet)
+            if suffix == ".npz":
+                return _archive(path, label)
+            return workbooks.read(path, label, header, sheet)
         if suffix == ".parquet":
             return _parquet(path, label)
         if suffix == ".npy":
             return _of_arrays({"": np.load(path, mmap_mode="r")})
         if suffix in _SVMLIGHT or re.match(rb"(#.*\n)*[-+\d.e]+[ \t]+(qid|\d+):[-+\d.]", start):
             return _svmlight(path)
+        if re.match(rb"\W*!(Series|Sample)_", start):
+            raise InputError(
+                f"{path.name} is a GEO series matrix, whose table stands between lines of "
+                "description. Remove the lines that start with '!', and read the rest with "
+                f"{flag('transpose')} and {flag('labels')}."
+            )
         if suffix in _TEXT:
             with opener(path, "rt", encoding=encoding) as file:
                 return grids.delimited(file, label if header else None, header, **text)
@@ -64,26 +64,6 @@ def read(
         raise InputError(f"{path.name} cannot be read: {error}") from None
     known = ", ".join([*_TEXT[:-1], ".xlsx", ".parquet", ".npy", ".npz", *_SVMLIGHT])
     raise InputError(f"{path.name} has no known ending. Save it as one of {known}.")
-
-
-def _book(path: Path, label: str | None, header: bool, sheet: str | None) -> Table:
-    import openpyxl
-
-    def rows(name: str) -> Iterator[list[Any]]:
-        book[name].reset_dimensions()  # formatting alone can make a sheet claim every cell
-        return (["" if cell is None else cell for cell in row] for row in book[name].values)
-
-    def is_wanted(name: str) -> bool:
-        if sheet is not None:
-            return key(name) == key(sheet)
-        return grids.find_header([*islice(rows(name), grids.TITLE_LINES)], label) is not None
-
-    with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-        names = [each.title for each in book.worksheets]
-        chosen, label = [*filter(is_wanted, names)], label if header else None
-        if len(chosen) > 1 or (sheet is not None and not chosen):
-            raise InputError(f"Choose a worksheet with {flag('sheet')}: {listed(chosen or names)}.")
-        return grids.below_header(enumerate(rows((chosen or names)[0]), 1), label, header, object)
 
 
 def _parquet(path: Path, label: str | None) -> Table:
@@ -108,6 +88,11 @@ def _archive(path: Path, label: str | None) -> Table:
             header = getattr(np.lib.format, f"read_array_header_{min(version, 2)}_0")(member)
             require_size(math.prod(header[0]))
         arrays = dict(archive)
+    if {"format", "shape", "data"} <= arrays.keys():
+        raise InputError(
+            f"{path.name} holds a sparse matrix from scipy.sparse.save_npz. Save its .toarray() "
+            "with numpy.save, or write it with sklearn.datasets.dump_svmlight_file."
+        )
     targets = [each for name, each in arrays.items() if key(name) == key(label)]
     rows = (targets or [max(arrays.values(), key=np.size)])[0].shape[:1]
     used = {name: each for name, each in arrays.items() if each.shape[:1] == rows != ()}
@@ -120,9 +105,20 @@ def _archive(path: Path, label: str | None) -> Table:
     if matrices and (targets or label is None):
         used = {name: a for name, a in used.items() if name in matrices or key(name) == key(label)}
     table = _of_arrays({name if name not in matrices else "": a for name, a in used.items()})
+    if matrices:
+        others = {name: a for name, a in arrays.items() if name not in used}
+        n, d = used[matrices[0]].shape
+        table.row_names, table.column_names = _names_among(others, n), _names_among(others, d)
+    else:
+        table.column_names = [Names(table.names)]
     if unused := [name for name in arrays if name not in used]:
-        table.notes.append(f"Arrays not used: {listed(unused)}.")
+        table.notes.append(f"Arrays not used as features: {listed(unused)}.")
     return table
+
+
+def _names_among(arrays: dict[str, Any], length: int) -> list[Names]:
+    found = (column_as_names(name, a) for name, a in arrays.items() if a.shape == (length,))
+    return [*filter(None, found)]
 
 
 def _of_arrays(arrays: dict[str, Any]) -> Table:
@@ -142,4 +138,5 @@ def _svmlight(path: Path) -> Table:
     X, y = load_svmlight_file(str(path), zero_based=True)
     require_size(X.shape[0] * X.shape[1])
     first = int(0 not in X.indices)
-    return Table(["", "label"], [X[:, first:].toarray(), y], first_index=first)
+    columns, indices = [X[:, first:].toarray(), y], Names(range(first, X.shape[1]))
+    return Table(["", "label"], columns, first_index=first, column_names=[indices])

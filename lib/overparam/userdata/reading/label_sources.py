@@ -1,26 +1,113 @@
-"""A file that holds the labels apart from the data."""
+"""Labels that come apart from the data: an array, a Series, a frame or a file."""
 
-from dataclasses import replace
+import os
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from overparam.userdata.reading import files
-from overparam.userdata.reading.table import Table, key
+from overparam.errors import InputError
+from overparam.userdata.reading import files, workbooks
+from overparam.userdata.reading.headings import says_id
+from overparam.userdata.reading.labels import Labels
+from overparam.userdata.reading.names import Names
+from overparam.userdata.reading.naming import column_as_names, row_names
+from overparam.userdata.reading.numerals import is_text
+from overparam.userdata.reading.table import Table
+from overparam.userdata.reading.text import flag, key, quoted
 
 
-def read(path: Path, rows: int, label: object, encoding: str) -> Table:
-    """The file with its labels as the last column. Its length shows whether it has a heading."""
-    if label is not None:
-        table = files.read(path, str(label), True, encoding, None)
-        j = table.column(label, "for the labels")
-        table.names[1:], table.columns[1:] = [table.names[j]], [table.columns[j]]
+@dataclass(frozen=True, eq=False)
+class LabelSource:
+    table: Table
+    column: int
+    labels: Labels
+    row_names: list[Names]
+
+    @property
+    def heading(self) -> str | None:
+        return self.table.names[self.column] if self.table.column_names else None
+
+    def shortfall(self, rows: int) -> str | None:
+        """Why the labels cannot go to this many rows in order, if they cannot."""
+        count, first = len(self.labels.of_rows), quoted(self.table.columns[self.column][0])
+        if count != rows:
+            found = f"there are {count:,}."
+        elif self._starts_with_a_heading():
+            found = (
+                f"there are {count - 1:,} below {first}, which no other row has. If that is a "
+                "label and no heading, put a heading above it."
+            )
+        else:
+            return None
+        if count <= rows and (blanks := self._blank_lines()):
+            found += f" Line {blanks[0]} of their file is blank: fill it in, or remove the row."
+        return f"There must be one label for each of {rows:,} rows, but {found}"
+
+    def _starts_with_a_heading(self) -> bool:
+        """A missing label makes room for the heading, as a class of one beside proper ones."""
+        if self.table.lines is None or self.heading is not None:
+            return False
+        first, *others = Counter(self.labels.of_rows).values()
+        if first > 1 or len(others) < 2 or max(others) == 1:
+            return False
+        return is_text(self.table.columns[self.column][0]) or bool(self._blank_lines())
+
+    def _blank_lines(self) -> list[int]:
+        lines = self.table.lines
+        if lines is None:
+            return []
+        return sorted(set(range(lines[0], lines[-1])) - set(lines.tolist()))
+
+
+def read(y: Any, rows: int, label: object, encoding: str) -> LabelSource:
+    if isinstance(y, str | os.PathLike):
+        table = _file(Path(y), rows, label, encoding)
+    elif isinstance(y, pd.DataFrame):
+        table = Table.of_frame(y, label, first_row=0)
+    elif isinstance(y, pd.Series):
+        table = Table.of_frame(y.to_frame("(labels)" if y.name is None else y.name), None, 0)
     else:
-        table = files.read(path, None, False, encoding, None, marks="\t;|,")
-        if table.lines is not None and len(table.lines) == 1:  # all labels on one line
-            return Table(["1"], [np.array(" ".join(np.hstack(table.columns)).split())])
-    if table.lines is not None and len(table.lines) == rows + 1:
-        heading, *others = map(key, table.columns[-1])
-        if heading not in others or table.columns[0][0] == "":
-            return replace(table, columns=[c[1:] for c in table.columns], lines=table.lines[1:])
-    return table
+        cells = np.atleast_1d(y)
+        table = Table(["(labels)"], [cells[:, 0] if cells.shape[1:] == (1,) else cells], 0)
+    if not table.columns or not len(table.columns[0]):
+        raise InputError(f"There must be one label for each of {rows:,} rows, but there are none.")
+    column = _label_column(table, label)
+    workbooks.require_values(table, [0, column])
+    names = row_names(table, [j for j in range(len(table.names)) if j != column])
+    # By custom the first column names the rows, whatever its heading.
+    names = [replace(each, sure=True) if each.cells is table.columns[0] else each for each in names]
+    return LabelSource(table, column, Labels.of(table, column), names)
+
+
+def _label_column(table: Table, label: object) -> int:
+    if label is not None and (len(table.names) > 1 or table.lines is not None):
+        return table.column(label, "for the labels")
+    if len(table.names) == 1:
+        return 0
+    if len(table.names) == 2 and column_as_names("", table.columns[0]):
+        return 1
+    raise InputError(f"The labels have several columns. Name one with {flag('label')}.")
+
+
+def _file(path: Path, rows: int, label: object, encoding: str) -> Table:
+    """Unless `label` names a column, the file's length shows whether it has a heading."""
+    if label is not None:
+        return files.read(path, str(label), True, encoding, None)
+    table = files.read(path, None, False, encoding, None, marks="\t;|,")
+    if table.lines is None:
+        return table
+    if len(table.lines) == 1:  # all labels on one line
+        return Table(["1"], [np.array(" ".join(map(str, np.hstack(table.columns))).split())])
+    top = [str(column[0]).strip() for column in table.columns]
+    is_new = key(top[-1]) not in map(key, table.columns[-1][1:])
+    over_names = len(top) > 1 and says_id(top[0])
+    if not (over_names or (is_new and len(table.lines) > rows)):
+        return replace(table, names=[""] * (len(top) - 1) + table.names[-1:])
+    below = [column[1:] for column in table.columns]
+    return replace(
+        table, names=top, columns=below, lines=table.lines[1:], column_names=[Names(top)]
+    )

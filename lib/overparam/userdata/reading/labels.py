@@ -10,7 +10,8 @@ import numpy as np
 from overparam.errors import InputError
 from overparam.models.arrays import Array
 from overparam.userdata.reading.numerals import is_missing, number
-from overparam.userdata.reading.table import ON_COMMAND_LINE, Table, flag, key, listed, quoted
+from overparam.userdata.reading.table import Table
+from overparam.userdata.reading.text import ON_COMMAND_LINE, flag, key, listed, quoted, spelt
 
 Identity: TypeAlias = tuple[float | Decimal, str]
 
@@ -27,7 +28,7 @@ class Labels:
             raise InputError(
                 f"{table.place(0, j)} holds several values, where a label is expected."
             )
-        texts = {cell: _spelt(cell) for cell in dict.fromkeys(cells)}
+        texts = {cell: spelt(cell) for cell in dict.fromkeys(cells)}
         for cell in (cell for cell, text in texts.items() if cell is None or is_missing(text)):
             row = next(i for i, each in enumerate(cells) if each is cell)
             raise InputError(f"{table.place(row, j)} has no label. Fill it in, or remove the row.")
@@ -47,7 +48,7 @@ class Labels:
                 f"There are {len(self.spellings):,} labels: {found}. Set one against the rest with "
                 f"{flag('positive')}, or each in turn with {each}.{turned}"
             )
-        chosen = max(self.spellings) if positive is None else identity(_spelt(positive))
+        chosen = max(self.spellings) if positive is None else identity(spelt(positive))
         if chosen not in self.spellings:
             raise InputError(f"No row has the label {quoted(positive)}. The labels are {found}.")
         return chosen
@@ -67,8 +68,3 @@ def identity(text: str) -> Identity:
         return Decimal(text), ""  # as floats, long whole numbers would merge
     value = number(text.replace(",", "."))
     return (value, "") if np.isfinite(value) else (np.inf, key(text))
-
-
-def _spelt(cell: object) -> str:
-    text = cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell).strip()
-    return text.removesuffix(".0") if isinstance(cell, float) else text

@@ -8,7 +8,8 @@ import numpy as np
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
-from overparam.userdata.reading.table import Table, flag, key, quoted, require_size
+from overparam.userdata.reading.table import Table, require_size
+from overparam.userdata.reading.text import flag, key, quoted
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "?"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -17,12 +18,22 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
     for mark, other in (".,", ",.")
 }
-_VECTOR = re.compile(r"\s*[\[{]\s*[-+\d.e]+[\s,]+[-+\d.]")
+_VECTOR = re.compile(r"\s*[\[{]\s*([-+\d.e]+[\s,]+[-+\d.]|np\.)")
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")  # as NumPy 2 prints those in a list
 _OTHER = {".": ",", ",": "."}
 
 
 def is_missing(cell: object) -> bool:
     return cell is None or key(cell) in _MISSING
+
+
+def is_text(cell: object) -> bool:
+    """Whether it holds something, which is no number with either decimal mark."""
+    return all(np.isnan(number(cell, mark)) for mark in ".,") and not is_missing(cell)
+
+
+def is_vector(cell: object) -> bool:
+    return isinstance(cell, list | np.ndarray) or bool(_VECTOR.match(str(cell)))
 
 
 def number(cell: object, decimal: str = ".") -> float:
@@ -50,7 +61,7 @@ def numbers(table: Table, j: int, decimal: str) -> Array:
         if decimal == "," and max(np.strings.find(column, mark).max() for mark in "._") < 0:
             return np.strings.replace(column, ",", ".").astype(float)
     cells = column.ravel().tolist()
-    if isinstance(cells[0], list | np.ndarray) or _VECTOR.match(str(cells[0])):
+    if is_vector(cells[0]):
         return _vectors(table, j, cells)
     return np.array([number(cell, decimal) for cell in cells]).reshape(column.shape)
 
@@ -85,7 +96,7 @@ def _vectors(table: Table, j: int, cells: list[Any]) -> Array:
     rows: list[Array] = []
     try:
         for cell in cells:
-            entries = cell.strip("[]{} ").replace(",", " ").split() if type(cell) is str else cell
+            entries = _entries(cell) if type(cell) is str else cell
             rows.append(np.array(entries, dtype=float).reshape(len(rows[0]) if rows else -1))
             require_size(rows[0].size * len(cells))
     except InputError:
@@ -96,3 +107,7 @@ def _vectors(table: Table, j: int, cells: list[Any]) -> Array:
             f"column's length. Mend the cell, or leave the column out with {flag('ignore')}."
         ) from None
     return np.array(rows)
+
+
+def _entries(vector: str) -> list[str]:
+    return _NUMPY_SCALAR.sub(r"\1", vector).strip("[]{} ").replace(",", " ").split()

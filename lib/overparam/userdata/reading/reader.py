@@ -1,26 +1,26 @@
 """A reader's data and labels, from whichever places they come, as one `Dataset`."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from overparam.errors import InputError
 from overparam.models.arrays import as_choice, as_matrix
-from overparam.userdata.reading import files, label_sources
-from overparam.userdata.reading.features import (
-    Dataset,
-    aligned,
-    dataset,
-    require_header,
-    transposed,
-)
+from overparam.userdata.reading import files, grids, label_sources, naming, workbooks
+from overparam.userdata.reading.dataset import Dataset, position_note
+from overparam.userdata.reading.features import Features, features
+from overparam.userdata.reading.joining import Sides, join
+from overparam.userdata.reading.label_sources import LabelSource
 from overparam.userdata.reading.labels import Labels
-from overparam.userdata.reading.table import Table, flag, key, require_size
+from overparam.userdata.reading.names import Names
+from overparam.userdata.reading.table import Table, require_size
+from overparam.userdata.reading.text import flag, key, listed, spelt
+from overparam.userdata.reading.transposing import transposed
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class Reader:
     sheet: str | None = None
 
     def load(self, data: Any, y: Any = None, like: Dataset | None = None) -> Dataset:
-        """`y` is an array or a file, or None if the labels are a column of the data."""
+        """`y` holds the labels or names their file. It is None if they are a column of the data."""
         if self.decimal is not None:
             as_choice(self.decimal, name="decimal", choices=".,")
-        table, ignore = self._upright(self._table(data, y))
+        table, ignore, keep = self._upright(self._table(data, y))
         _require_fit(table, least_rows=1 if like else 2)
         label = "label" if table.is_svmlight else self.label
         if y is None and label is None:
@@ -49,63 +49,95 @@ class Reader:
                 f"with {flag('test_labels' if like else 'labels')}."
             )
         target = table.column(label, "for the labels") if y is None else None
-        if self.header and not self.transpose:
-            require_header(table, target)
-        source = table if y is None else self._labels(y, len(table.columns[0]))
-        labels = Labels.of(source, -1 if target is None else target)
-        present = [name for name in ignore if not like or key(name) in map(key, table.names)]
-        unwanted = {target, *(table.column(name, "to ignore") for name in present)}
-        if y is not None and label is not None:  # labels that the data also hold are no feature
-            unwanted |= {j for j, name in enumerate(table.names) if key(name) == key(label)}
-        kept = like.names if like else [table.names[table.column(n, "to keep")] for n in self.keep]
+        if self.header and not self.transpose and not (like and _has_columns_of(table, like)):
+            grids.require_header(table, target)
+        if target is None:
+            source = label_sources.read(y, len(table.columns[0]), self.label, self.encoding)
+            labelled = _copies(table, source) if label is None else table.find(label)
+        else:
+            source, labelled, labels = None, [target], Labels.of(table, target)
+        ignored = [table.column(n, "to ignore") for n in ignore if not like or table.find(n)]
+        kept = like.names if like else [table.names[table.column(n, "to keep")] for n in keep]
+        unwanted = {*labelled, *ignored}
         columns = [j for j in range(len(table.names)) if j not in unwanted]
-        found = dataset(table, labels, columns, set(kept), self.decimal)
-        if source is not table and source.row_names is not None and found.row_names:
-            _require_same_order(source.row_names, found.row_names)
-        return replace(found, X=aligned(found, like, table.is_svmlight)) if like else found
-
-    def _upright(self, table: Table) -> tuple[Table, Sequence[object]]:
-        """The table with a row for each point, and the names in it that are still to ignore."""
-        if not self.transpose:
-            return table, self.ignore
-        if self.header:
-            require_header(table, None)
-        left = [name for name in self.ignore if key(name) not in map(key, table.names)]
-        return transposed(table, self.ignore), left
+        found = features(table, columns, set(kept), self.decimal)
+        names = naming.row_names(table, [*found.left_out, *ignored])
+        pairings: list[str] = []
+        if source is not None:
+            labels, pairings = self._joined(table, found, names, source)
+        return Dataset(
+            found.X,
+            labels,
+            found.names,
+            found.column_names,
+            self._for_the_report(names),
+            table.first_row,
+            table.is_svmlight,
+            table.notes,
+            pairings,
+        )
 
     def _table(self, data: Any, y: Any) -> Table:
         label = None if self.label is None or y is not None or self.transpose else str(self.label)
-        if isinstance(data, str | os.PathLike):
-            return files.read(Path(data), label, self.header, self.encoding, self.sheet)
-        if not isinstance(data, pd.DataFrame):
+        if isinstance(data, pd.DataFrame):
+            return Table.of_frame(data, label, first_row=0)
+        if not isinstance(data, str | os.PathLike):
             return Table([""], [as_matrix(data)], first_row=0)
-        if isinstance(y, pd.Series | pd.DataFrame) and not self.transpose:
-            if len(y) == len(data) and not y.index.equals(data.index):
-                raise InputError(
-                    "y has another index than the data. Align them, or pass y.to_numpy()."
-                )
-            if isinstance(y, pd.Series) and y.name in data and y.equals(data[y.name]):
-                data = data.drop(columns=y.name)  # the labels are no feature
-        return Table.of_frame(data, label, first_row=0)
-
-    def _labels(self, y: Any, rows: int) -> Table:
-        """A table whose last column has a label for each row."""
-        if isinstance(y, str | os.PathLike):
-            table = label_sources.read(Path(y), rows, self.label, self.encoding)
-        else:
-            cells = np.asarray(y)
-            table = Table(["(labels)"], [cells[:, 0] if cells.shape[1:] == (1,) else cells], 0)
-        if table.columns[-1].shape != (rows,):
-            turned = f" If the data have a row for each feature, use {flag('transpose')}."
-            raise InputError(
-                f"There must be one label for each of {rows:,} rows, but the labels have the shape "
-                f"{table.columns[-1].shape}.{turned if not self.transpose else ''}"
-            )
-        if table.columns[1:]:  # the first may name the rows
-            table.row_names = table.columns[0].tolist()
-            if self.label is None and (table.columns[2:] or len({*table.row_names}) < rows):
-                raise InputError(f"The labels have several columns. Name one with {flag('label')}.")
+        table = files.read(Path(data), label, self.header, self.encoding, self.sheet)
+        ignored = table.find(*self.ignore)
+        workbooks.require_values(table, [j for j in range(len(table.names)) if j not in ignored])
         return table
+
+    def _upright(self, table: Table) -> tuple[Table, Sequence[object], Sequence[object]]:
+        """The table with a row for each point, and the features in it to ignore and to keep."""
+        if not table.columns:
+            raise InputError("The data have no columns.")
+        if not self.transpose:
+            return table, self.ignore, self.keep
+        if self.header:
+            grids.require_header(table, None)
+        turned = transposed(table, table.find(*self.ignore), table.find(*self.keep))
+        ignore = [name for name in self.ignore if not table.find(name)]
+        keep = [name for name in self.keep if turned.find(name) or not table.find(name)]
+        return turned, ignore, keep
+
+    def _joined(
+        self, table: Table, found: Features, names: list[Names], source: LabelSource
+    ) -> tuple[Labels, list[str]]:
+        """The labels in the order of the rows, with a note if only position says which is which."""
+        # Even a feature names the rows, if the labels go by it.
+        headings = {key(each.heading) for each in source.row_names if each.heading}
+        shared = [j for j in found.used if headings and key(table.names[j]) in headings]
+        names = [*names, *naming.row_names(replace(table, row_names=[]), shared)]
+        advice = self._advice(found, names, len(source.labels.of_rows))
+        remedy = "Mend the names, or give the labels without names to pair them in order."
+        sides = Sides("the data", "the labels", "rows", remedy + advice)
+        order = join(names, source.row_names, sides)
+        if order is not None:
+            return replace(source.labels, of_rows=[source.labels.of_rows[i] for i in order]), []
+        if fault := source.shortfall(len(found.X)):
+            raise InputError(fault + advice)
+        from_files = table.first_row + source.table.first_row > 0
+        return source.labels, position_note(names, source.row_names, sides, from_files)
+
+    def _advice(self, found: Features, names: list[Names], labels: int) -> str:
+        """What else the number of labels suggests."""
+        n, d = found.X.shape
+        if not self.transpose and abs(labels - d) <= 1 < abs(labels - n):
+            return f" If the data have a row for each feature, use {flag('transpose')}."
+        if self.transpose and labels <= n and (points := self._for_the_report(names)):
+            return (
+                f" The points are {listed(points)}. If some are annotation, leave them out with "
+                f"{flag('ignore')}."
+            )
+        return ""
+
+    def _for_the_report(self, names: list[Names]) -> list[str] | None:
+        for each in names:
+            given = each.sure and not each.automatic
+            if given and (self.transpose or each.heading or not each.are_whole):
+                return each.texts
+        return None
 
 
 def _require_fit(table: Table, least_rows: int) -> None:
@@ -115,7 +147,15 @@ def _require_fit(table: Table, least_rows: int) -> None:
     require_size(size=sum(len(cell) for cell in texts if isinstance(cell, str | bytes)))
 
 
-def _require_same_order(of_labels: Sequence[object], of_data: Sequence[object]) -> None:
-    theirs, ours = [*map(key, of_labels)], [*map(key, of_data)]
-    if theirs != ours and sorted(theirs) == sorted(ours):
-        raise InputError("The labels name the rows in another order than the data do.")
+def _has_columns_of(table: Table, train: Dataset) -> bool:
+    return set(train.names) <= set(table.names)
+
+
+def _copies(table: Table, source: LabelSource) -> list[int]:
+    """Labels that the data also hold, under the same heading, are no feature."""
+    if source.heading is None:
+        return []
+    labels = Counter(map(spelt, source.table.columns[source.column]))
+    return [
+        j for j in table.find(source.heading) if Counter(map(spelt, table.columns[j])) == labels
+    ]

@@ -1,9 +1,7 @@
-"""A table of cells as the reader gave them, and how messages name its parts."""
+"""A table of cells as the reader gave them."""
 
 import difflib
-import unicodedata
-from collections.abc import Container, Sequence
-from contextvars import ContextVar
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -11,21 +9,23 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overparam.errors import InputError
+from overparam.userdata.reading.names import Names, of_index
+from overparam.userdata.reading.text import flag, key, listed, quoted
 
 MOST_CELLS, MOST_BYTES = 25_000_000, 250_000_000  # after unpacking
-ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 
 @dataclass
 class Table:
-    names: list[str]
+    names: list[str]  # by which options and messages refer to the columns
     columns: list[NDArray[Any]]  # a matrix among them is a block of features
     first_row: int = 1  # files count their rows from 1, and Python from 0
     lines: NDArray[Any] | None = None  # where each row is in its file
     plain: Container[int] = ()  # columns of text that have no comma and no underscore
     semicolons: bool = False
     first_index: int | None = None  # of an svmlight file's features
-    row_names: Sequence[object] | None = None
+    row_names: list[Names] = field(default_factory=list)  # apart from any among the columns
+    column_names: list[Names] = field(default_factory=list)  # the header's, or the one matrix's
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -34,17 +34,24 @@ class Table:
         if label is not None and key(label) in {*map(key, frame.index.names)} - {*map(key, frame)}:
             frame = frame.reset_index([n for n in frame.index.names if key(n) == key(label)])
         columns = [c.to_numpy(None if c.dtype.kind in "iuf" else object) for _, c in frame.items()]
-        names = None if frame.index.dtype.kind in "iu" else list(frame.index)
-        return cls([*map(str, frame.columns)], columns, first_row, row_names=names)
+        rows, header = of_index(frame.index), of_index(frame.columns)
+        names = [*map(str, frame.columns)]
+        return cls(names, columns, first_row, row_names=rows, column_names=header)
 
     @property
     def is_svmlight(self) -> bool:
         return self.first_index is not None
 
+    def find(self, *names: object) -> list[int]:
+        """The columns with these names. Spacing and letter case count only if a name is exact."""
+        found = []
+        for name in names:
+            exact = [j for j, each in enumerate(self.names) if each == str(name)]
+            found += exact or [j for j, each in enumerate(self.names) if key(each) == key(name)]
+        return found
+
     def column(self, name: object, role: str) -> int:
-        """The index of the one column with this name, whatever its spacing or letter case."""
-        exact = [j for j, each in enumerate(self.names) if each == str(name)]
-        found = exact or [j for j, each in enumerate(self.names) if key(each) == key(name)]
+        found = self.find(name)
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {quoted(name)}; rename all but one.")
         if not found:
@@ -60,29 +67,6 @@ class Table:
         line = f" (line {self.lines[row]} of the file)" if self.lines is not None else ""
         name = quoted(self.names[column]) if self.names[column].strip() else f"number {column + 1}"
         return f"Row {row + self.first_row}{line}, column {name}"
-
-
-def flag(name: str) -> str:
-    """An option as this user would write it."""
-    if ON_COMMAND_LINE.get():
-        return "--no-header" if name == "header" else f"--{name.replace('_', '-')}"
-    return {"header": "header=False", "transpose": "transpose=True"}.get(name, f"{name}=...")
-
-
-def key(text: object) -> str:
-    """Text without what a person would not count as a difference."""
-    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
-
-
-def quoted(value: object) -> str:
-    """A user's text for a message: short, and with control characters spelt out."""
-    text = str(value).strip()
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(values: Sequence[object], most: int = 8) -> str:
-    names = [quoted(value) for value in values[:most]]
-    return ", ".join(names) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
 def require_size(cells: int = 0, size: int = 0) -> None:
