@@ -126,6 +126,8 @@ def test_degenerate_data_give_strict_json_and_words(X, options):
     [
         ((THREE,), {}, "Give an array"),
         ((THREE, [1, 0]), {}, "one label for each"),
+        ((THREE, {"a": 1}), {}, "several values"),
+        ((pd.DataFrame(columns=["a", "b"]), [1, 0]), {"transpose": True}, "no rows"),
         ((THREE, [1, 1, 1]), {}, "two classes"),
         ((THREE, [1, None, 0]), {}, "Row 1.*no label"),
         ((THREE, [1, np.nan, 0]), {}, "Row 1.*no label"),

@@ -127,6 +127,7 @@ def with_cell(value):
         (FRAME.assign(mass=[f"{i}.5 kg" for i in range(8)]).to_csv(), "'mass' holds '0.5 kg'"),
         (FRAME.assign(site=list("xyxyxyxy")).to_csv(), "'site' holds 'x'.*ignore="),
         (FRAME.assign(patient=range(101, 109)).to_csv(), "'patient' counts up.*keep="),
+        (FRAME.assign(Total=X.sum(axis=1)).to_csv(), "'Total' is the sum.*keep="),
         (FRAME.rename(columns={"b": ""}).to_csv(index=False), "Column 2 has values but no name"),
         (FRAME.rename(columns={"b": "state"}).to_csv(index=False), "2 columns are named"),
         (CLEAN.replace("state", "status"), "no column 'state'.*Did you mean 'status'"),
@@ -214,6 +215,9 @@ def test_options_settle_what_is_ambiguous(saved):
     path = saved(FRAME.assign(dose=range(8)).to_csv(index=False))
     assert load(path, label="state", keep=["dose"]).X.shape == (8, 4)
     assert_clean(path, ignore=["Dose"])
+    for total, keep in ((X.sum(axis=1), ["total"]), (X[:, 0] ** 2, [])):
+        path = saved(FRAME.assign(total=total).to_csv(index=False))
+        assert load(path, label="state", keep=keep).X.shape == (8, 4)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])

@@ -199,6 +199,21 @@ def test_a_blank_label_shifts_nothing(tmp_path, lines, cause):
         op.check(FRAME, labels=tmp_path / "y.csv", positive="a")
 
 
+def test_a_rare_class_of_the_training_set_is_no_heading(tmp_path):
+    (tmp_path / "y.txt").write_text("\n".join("cabbaabab"))
+    options = {"positive": "c", "test": FRAME}
+    found = op.check(FRAME, STATES, test_labels=tmp_path / "y.txt", **options)
+    assert found.held_out["larger class"]["error"] == pytest.approx(1 / 9)
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_delimiter_may_end_each_line(tmp_path, header):
+    (tmp_path / "x.csv").write_text(FRAME.T.to_csv().replace("\n", ",\n"))
+    (tmp_path / "y.csv").write_text(STATES[::-1].to_csv(header=header).replace("\n", ",\n"))
+    found = labels_of(tmp_path / "x.csv", tmp_path / "y.csv", transpose=True)
+    assert found == (STATES.tolist(), [])
+
+
 @pytest.mark.parametrize("form", TABLES)
 def test_numbers_that_name_genes_are_no_sample(given, form):
     genes = FRAME.set_axis([847, 12359, 125050, 60, 2597, 4609, 7157], axis=1).T

@@ -49,7 +49,7 @@ def with_same_columns(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
 
 def position_note(ours: list[Names], theirs: list[Names], sides: Sides, files: bool) -> list[str]:
     """Two bare arrays need none: they can only go by position."""
-    if not files and all(each.automatic for each in (*ours, *theirs)):
+    if not files and all(each.automatic or not each.sure for each in (*ours, *theirs)):
         return []
     return [
         f"The {sides.parts} of {sides.ours} and {sides.theirs} were paired by position, since "

@@ -9,7 +9,7 @@ from overparam.errors import InputError
 from overparam.models.arrays import Array
 from overparam.userdata.reading.headings import is_unnamed, says_id, says_serial
 from overparam.userdata.reading.names import Names
-from overparam.userdata.reading.numerals import decimal_mark, is_missing, numbers
+from overparam.userdata.reading.numerals import decimal_mark, is_blank, is_missing, numbers
 from overparam.userdata.reading.table import Table, require_size
 from overparam.userdata.reading.text import flag, key, quoted, spelt
 
@@ -48,7 +48,18 @@ def features(table: Table, columns: list[int], kept: set[str], decimal: str | No
         raise InputError("No column of features is left. " + " ".join(table.notes))
     require_size(len(names) * len(table.columns[0]))
     used, X = [*blocks], np.column_stack([*blocks.values()])
+    _require_no_total(X, names, kept)
     return Features(X, names, _column_names(table, used, names), used, left_out)
+
+
+def _require_no_total(X: Array, names: list[str], kept: set[str]) -> None:
+    for j, name in enumerate(names):
+        is_called_so = key(name) in ("total", "sum", "grand total") and name not in kept
+        if is_called_so and np.allclose(2 * X[:, j], X.sum(axis=1), rtol=1e-4):
+            raise InputError(
+                f"{quoted(name)} is the sum of the other features. Leave it out with "
+                f"{flag('ignore')}, or use it as a feature with {flag('keep')}."
+            )
 
 
 def _column_names(table: Table, used: list[int], names: list[str]) -> list[Names]:
@@ -62,7 +73,7 @@ def _column_names(table: Table, used: list[int], names: list[str]) -> list[Names
 def _is_feature(table: Table, j: int, values: Array, alone: bool) -> bool:
     name, cells, finite = table.names[j], table.columns[j], np.isfinite(values)
     unnamed, called = is_unnamed(name), f"Column {quoted(name)}"
-    if unnamed and all(map(is_missing, cells)):
+    if is_blank(table, j):
         return False
     whole = finite.all() and values[0] % 1 == 0 and not (values % 1).any()
     counts = whole and len(np.unique(values)) == len(values)

@@ -83,9 +83,9 @@ def _shared(ours: Names, theirs: Names) -> int:
 
 
 def _order(ours: Names, theirs: Names) -> list[int] | None:
+    if ours.texts == theirs.texts:  # even names that repeat
+        return [*range(len(ours.texts))]
     wanted, offered = _identities(ours, theirs)
-    if wanted == offered:  # even names that repeat
-        return [*range(len(wanted))]
     places = {name: i for i, name in enumerate(offered)}
     if len(wanted) == len(offered) == len(places) and places.keys() == set(wanted):
         return [places[name] for name in wanted]

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,10 @@ import pandas as pd
 from overparam.errors import InputError
 from overparam.userdata.reading import files, workbooks
 from overparam.userdata.reading.headings import says_id
-from overparam.userdata.reading.labels import Labels
+from overparam.userdata.reading.labels import Identity, Labels
 from overparam.userdata.reading.names import Names
 from overparam.userdata.reading.naming import column_as_names, row_names
-from overparam.userdata.reading.numerals import is_text
+from overparam.userdata.reading.numerals import is_blank, is_text
 from overparam.userdata.reading.table import Table
 from overparam.userdata.reading.text import flag, key, quoted
 
@@ -31,12 +32,12 @@ class LabelSource:
     def heading(self) -> str | None:
         return self.table.names[self.column] if self.table.column_names else None
 
-    def shortfall(self, rows: int) -> str | None:
-        """Why the labels cannot go to this many rows in order, if they cannot."""
+    def shortfall(self, rows: int, known: Container[Identity]) -> str | None:
+        """Why the labels cannot go to this many rows in order. `known` ones are no heading."""
         count, first = len(self.labels.of_rows), quoted(self.table.columns[self.column][0])
         if count != rows:
             found = f"there are {count:,}."
-        elif self._starts_with_a_heading():
+        elif self.labels.of_rows[0] not in known and self._starts_with_a_heading():
             found = (
                 f"there are {count - 1:,} below {first}, which no other row has. If that is a "
                 "label and no heading, put a heading above it."
@@ -86,10 +87,9 @@ def read(y: Any, rows: int, label: object, encoding: str) -> LabelSource:
 def _label_column(table: Table, label: object) -> int:
     if label is not None and (len(table.names) > 1 or table.lines is not None):
         return table.column(label, "for the labels")
-    if len(table.names) == 1:
-        return 0
-    if len(table.names) == 2 and column_as_names("", table.columns[0]):
-        return 1
+    *others, last = [j for j in range(len(table.names)) if not is_blank(table, j)] or [0]
+    if not others or (len(others) == 1 and column_as_names("", table.columns[others[0]])):
+        return last
     raise InputError(f"The labels have several columns. Name one with {flag('label')}.")
 
 
@@ -103,10 +103,11 @@ def _file(path: Path, rows: int, label: object, encoding: str) -> Table:
     if len(table.lines) == 1:  # all labels on one line
         return Table(["1"], [np.array(" ".join(map(str, np.hstack(table.columns))).split())])
     top = [str(column[0]).strip() for column in table.columns]
-    is_new = key(top[-1]) not in map(key, table.columns[-1][1:])
-    over_names = len(top) > 1 and says_id(top[0])
+    last = max(j for j, heading in enumerate(top) if heading)
+    is_new = key(top[last]) not in map(key, table.columns[last][1:])
+    over_names = last > 0 and says_id(top[0])
     if not (over_names or (is_new and len(table.lines) > rows)):
-        return replace(table, names=[""] * (len(top) - 1) + table.names[-1:])
+        return replace(table, names=[""] * len(top))
     below = [column[1:] for column in table.columns]
     return replace(
         table, names=top, columns=below, lines=table.lines[1:], column_names=[Names(top)]

@@ -24,7 +24,7 @@ class Labels:
     @classmethod
     def of(cls, table: Table, j: int) -> Self:
         cells = table.columns[j].tolist()
-        if isinstance(cells[0], list | np.ndarray):
+        if isinstance(cells[0], list | dict | set | np.ndarray):
             raise InputError(
                 f"{table.place(0, j)} holds several values, where a label is expected."
             )

@@ -31,7 +31,7 @@ class Names:
 
     @cached_property
     def keys(self) -> set[str]:
-        return {key(text) for text in self.texts}
+        return set(self.texts if self.are_whole else map(key, self.texts))
 
     @property
     def mostly_differ(self) -> bool:

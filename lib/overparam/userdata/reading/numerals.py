@@ -8,6 +8,7 @@ import numpy as np
 
 from overparam.errors import InputError
 from overparam.models.arrays import Array
+from overparam.userdata.reading.headings import is_unnamed
 from overparam.userdata.reading.table import Table, require_size
 from overparam.userdata.reading.text import flag, key, quoted
 
@@ -30,6 +31,11 @@ def is_missing(cell: object) -> bool:
 def is_text(cell: object) -> bool:
     """Whether it holds something, which is no number with either decimal mark."""
     return all(np.isnan(number(cell, mark)) for mark in ".,") and not is_missing(cell)
+
+
+def is_blank(table: Table, j: int) -> bool:
+    """Whether a column has neither heading nor cells, as after a delimiter that ends each line."""
+    return is_unnamed(table.names[j]) and all(map(is_missing, table.columns[j]))
 
 
 def is_vector(cell: object) -> bool:

@@ -64,7 +64,7 @@ class Reader:
         names = naming.row_names(table, [*found.left_out, *ignored])
         pairings: list[str] = []
         if source is not None:
-            labels, pairings = self._joined(table, found, names, source)
+            labels, pairings = self._joined(table, found, names, source, like)
         return Dataset(
             found.X,
             labels,
@@ -90,8 +90,8 @@ class Reader:
 
     def _upright(self, table: Table) -> tuple[Table, Sequence[object], Sequence[object]]:
         """The table with a row for each point, and the features in it to ignore and to keep."""
-        if not table.columns:
-            raise InputError("The data have no columns.")
+        if not table.columns or not len(table.columns[0]):
+            raise InputError("The data have no rows, or no columns.")
         if not self.transpose:
             return table, self.ignore, self.keep
         if self.header:
@@ -102,7 +102,12 @@ class Reader:
         return turned, ignore, keep
 
     def _joined(
-        self, table: Table, found: Features, names: list[Names], source: LabelSource
+        self,
+        table: Table,
+        found: Features,
+        names: list[Names],
+        source: LabelSource,
+        like: Dataset | None,
     ) -> tuple[Labels, list[str]]:
         """The labels in the order of the rows, with a note if only position says which is which."""
         # Even a feature names the rows, if the labels go by it.
@@ -115,7 +120,7 @@ class Reader:
         order = join(names, source.row_names, sides)
         if order is not None:
             return replace(source.labels, of_rows=[source.labels.of_rows[i] for i in order]), []
-        if fault := source.shortfall(len(found.X)):
+        if fault := source.shortfall(len(found.X), like.labels.spellings if like else ()):
             raise InputError(fault + advice)
         from_files = table.first_row + source.table.first_row > 0
         return source.labels, position_note(names, source.row_names, sides, from_files)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.userdata.reading.headings import is_unnamed, says_id
+from overparam.userdata.reading.headings import says_id
 from overparam.userdata.reading.names import Names
 from overparam.userdata.reading.naming import row_names
-from overparam.userdata.reading.numerals import is_missing, is_text, number
+from overparam.userdata.reading.numerals import is_blank, is_missing, is_text, number
 from overparam.userdata.reading.table import Table
 from overparam.userdata.reading.text import flag, listed, quoted
 
@@ -23,7 +23,7 @@ def transposed(table: Table, ignored: list[int], kept: Container[int]) -> Table:
         return replace(
             table, columns=turned, row_names=table.column_names, column_names=table.row_names
         )
-    points = [j for j in range(len(table.names)) if j not in ignored and not _is_blank(table, j)]
+    points = [j for j in range(len(table.names)) if j not in ignored and not is_blank(table, j)]
     features = row_names(table, ignored)
     if points and _names_the_features(table, points[0]):
         j = points.pop(0)
@@ -46,10 +46,6 @@ def transposed(table: Table, ignored: list[int], kept: Container[int]) -> Table:
         row_names=[each.take(points) for each in table.column_names],
         column_names=features,
     )
-
-
-def _is_blank(table: Table, j: int) -> bool:
-    return is_unnamed(table.names[j]) and all(map(is_missing, table.columns[j]))
 
 
 def _names_the_features(table: Table, j: int) -> bool:
