@@ -1,15 +1,16 @@
 """Against a real Dask scheduler and worker processes, all on loopback."""
 
 import os
-import signal
 import socket
 
 import distributed
+import joblib
 import overparam as op
 import pandas as pd
+import psutil
 import pytest
 from overparam import sweep
-from overparam.studies.workers import SCHEDULER_VARIABLE
+from overparam.studies.workers import SCHEDULER_VARIABLE, require_cluster
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 
@@ -27,7 +28,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(address, monkeypatch, tmp_pa
         value = rng.random()
         if os.getpid() != here and value > 0.97 and not marker.exists():
             marker.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         return [{"value": value, "process": os.getpid()}]
 
     serial = sweep(trial, trials=200, seed=0)
@@ -60,6 +61,26 @@ def test_a_chapter_writes_the_same_files_on_a_cluster(address, command, tmp_path
     assert tables
     for path in tables:
         assert path.read_bytes() == (tmp_path / "there/results/limits" / path.name).read_bytes()
+
+
+def test_a_lone_worker_runs_the_trials_unless_it_has_other_code(monkeypatch):
+    def processes():
+        return set(sweep(lambda rng: {"process": os.getpid()}, trials=3, seed=0)["process"])
+
+    with distributed.LocalCluster(n_workers=1, **LOOPBACK) as cluster:
+        with distributed.Client(cluster) as client, joblib.parallel_config("dask"):
+            theirs = set(client.run(os.getpid).values())
+            assert processes() == theirs
+        monkeypatch.setenv(SCHEDULER_VARIABLE, cluster.scheduler_address)
+        require_cluster(cluster.scheduler_address)
+        assert processes() == theirs
+
+        with distributed.Client(cluster) as client:
+            client.run(exec, "import overparam.studies.workers as w; w.LOADED_CODE = 'older'", {})
+        with pytest.raises(op.InputError, match="has loaded other code"):
+            require_cluster(cluster.scheduler_address)
+        with pytest.raises(op.InputError, match="has loaded other code"):
+            processes()  # as if it had joined after that check
 
 
 def test_a_port_with_no_scheduler_is_refused(command, tmp_path):

@@ -21,7 +21,8 @@ from tqdm import tqdm
 from overparam.errors import InputError
 from overparam.models.arrays import as_count, as_list
 from overparam.models.memory import FLOATS_A_ROW, require_memory
-from overparam.studies.workers import workers
+from overparam.studies.loaded_modules import note_modules
+from overparam.studies.workers import LOADED_CODE, active_backend, on_cluster, require_code, workers
 
 Row: TypeAlias = Mapping[str, object]
 Seed: TypeAlias = int | tuple[int, str]
@@ -101,12 +102,15 @@ def run_trials(
     count = as_count(trials, name="trials") * math.prod(map(len, axes))
     require_memory(FLOATS_A_ROW * count, f"The results of {count:,} trials")
 
-    def run(chunk: range) -> list[Row]:
+    def run(chunk: range, code: str | None) -> list[Row]:
+        if code:
+            require_code(code)
         points = list(itertools.product(*axes))
         found: list[Row] = []
         with _thread_pools().limit(limits=1):
             for index, place in (divmod(each, len(points)) for each in chunk):
                 found += rows(random_stream(root, name, index), index, *points[place])
+        note_modules()  # a trial may import one that only its worker ever loads
         return found
 
     size = -(-count // _CHUNKS)
@@ -117,8 +121,10 @@ def run_trials(
     reported = time.monotonic()
     # The bar appears only in a terminal, and only for a sweep that is slow.
     with workers(), tqdm(desc=name, total=count, delay=3, leave=False, disable=None) as bar:
-        streams = joblib.parallel.get_active_backend()[0].supports_return_generator
-        results = joblib.Parallel(return_as="generator" if streams else "list")(map(task, chunks))
+        streams = active_backend().supports_return_generator
+        code = LOADED_CODE if on_cluster() else None
+        parallel = joblib.Parallel(return_as="generator" if streams else "list")
+        results = parallel(task(chunk, code) for chunk in chunks)
         for finished, chunk in zip(results, chunks, strict=True):
             stacked += finished
             bar.update(len(chunk))
