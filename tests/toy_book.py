@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import sys
 import time
 from dataclasses import dataclass
@@ -108,7 +109,13 @@ class Checkout:
             "cwd": self.root,
             "env": os.environ | {"PYTHONPATH": str(self.root / "lib")},
             "text": True,
+            "preexec_fn": _heed_ctrl_c if os.name == "posix" else None,
         }
+
+
+def _heed_ctrl_c():
+    """A script starts its background jobs deaf to it, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def printed(folder="_build"):

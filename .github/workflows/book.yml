@@ -31,6 +31,9 @@ jobs:
           - { os: ubuntu-latest, python: "3.14", resolution: highest }
           - { os: ubuntu-latest, python: "3.11", resolution: lowest-direct }
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash  # on Windows this puts Git's first on the path, for the guide's examples
     env:
       UV_RESOLUTION: ${{ matrix.resolution }}
     steps:

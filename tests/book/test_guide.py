@@ -8,6 +8,7 @@ import contextlib
 import os
 import re
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -54,17 +55,20 @@ def test_examples_run(page, tmp_path):
         code if language == "bash" else f"python -c {shlex.quote(code)}"
         for language, code in blocks(page, "bash", "python")
     )
+    # Windows would mangle a script among the arguments, and would find WSL's bash by name alone.
+    (tmp_path / "page.sh").write_bytes(on_free_ports(script).encode())
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with (log := tmp_path / "log").open("w") as file:
         options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "start_new_session": True}
         shell = subprocess.Popen(
-            ["bash", "-ec", on_free_ports(script)], stdout=file, stderr=file, **options
+            [shutil.which("bash"), "-e", "page.sh"], stdout=file, stderr=file, **options
         )
         try:
-            assert shell.wait() == 0, log.read_text()
+            assert shell.wait() == 0, log.read_text(errors="replace")
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(shell.pid, signal.SIGKILL)  # whatever the page left in the background
+            if os.name == "posix":  # Windows has no such groups
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(shell.pid, signal.SIGKILL)  # whatever the page left in the background
 
 
 def test_the_other_commands_are_ones_that_ci_runs():
