@@ -7,7 +7,7 @@ dependencies:
   - beautifulsoup4>=4.13
   - click>=8.2
   - cvxpy>=1.6
-  - filelock>=3.13
+  - filelock>=4.1
   - ipykernel>=6.29
   - joblib>=1.4
   - jupyter-book>=1.0.4,<2

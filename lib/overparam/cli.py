@@ -14,7 +14,7 @@ import click
 import joblib
 
 from overparam.chapters import parameters_model
-from overparam.chapters.plan import make_plan
+from overparam.chapters.plan import losing_choices, make_plan
 from overparam.errors import InputError, OverparamError
 from overparam.models.kernels import KERNELS
 from overparam.publish.listener import Listener
@@ -112,7 +112,8 @@ def build(
     if scheduler is not None:
         require_cluster(scheduler)
     pipeline = Build(out, Listener(), jobs or joblib.cpu_count(), scheduler, force)
-    pipeline.book(sources, plan, browser)
+    with pipeline.turn():
+        pipeline.book(sources, plan, browser, set_aside=losing_choices(sources, out, plan))
     _announce(pipeline, plan)
     click.echo(f"The book: {out / 'html' / 'index.html'}")
     if pdf:
@@ -137,8 +138,8 @@ def run(
     _announce(pipeline, plan)
     click.echo(f"The results: {out / 'results' / chapter}")
     click.echo(
-        "This changes no page. For that, use `overparam serve`, or give `overparam build` the same "
-        f"settings as -p {chapter}.NAME=VALUE."
+        "This changes no page. `overparam serve` shows these results, and so does `overparam "
+        f"build` with the same settings as -p {chapter}.NAME=VALUE."
     )
 
 

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,11 @@ import joblib
 from overparam.chapters import parameters_model
 from overparam.chapters.parameters import RefusedValuesError
 from overparam.chapters.plan import unchecked
-from overparam.errors import OverparamError
-from overparam.publish.build import Build, Plan
+from overparam.errors import InputError, OverparamError
+from overparam.publish.build import Build
 from overparam.publish.listener import Listener
-from overparam.publish.sources import Sources, as_typed, run_command
+from overparam.publish.sources import Sources, as_typed
+from overparam.publish.stored import stored_changes
 
 
 class Page(Listener):
@@ -46,13 +48,11 @@ def main(request: dict[str, Any]) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
         sources, build = Sources.find(), Build(Path(request["out"]), page, joblib.cpu_count())
-        plan = {}
-        for chapter in sources.chapters():
-            chosen = request["chosen"].get(chapter)
-            values = unchecked(sources, chapter, request["quick"] and chosen is None, chosen or {})
-            plan[chapter] = parameters_model(chapter).checked(values).model_dump()
-        build.book(sources, plan)
-        outcome = {"status": "done", "message": "", "forms": _forms(sources, plan, build)}
+        page.tell(declared=_declared(sources))
+        with build.turn():
+            plan = {name: _parameters(sources, name, request) for name in sources.chapters()}
+            build.book(sources, plan)
+        outcome: dict[str, Any] = {"status": "done", "message": ""}
     except RefusedValuesError as error:
         outcome = {"status": "refused", "message": str(error), "fields": error.by_name}
     except (OverparamError, OSError) as error:
@@ -64,31 +64,38 @@ def main(request: dict[str, Any]) -> None:
     os._exit(0)  # the reading thread still holds the input
 
 
-def _forms(sources: Sources, plan: Plan, build: Build) -> dict[str, Any]:
-    forms = {}
-    for chapter, values in plan.items():
-        model = parameters_model(chapter)
-        forms[chapter] = {
-            "fields": [
+def _parameters(sources: Sources, chapter: str, request: dict[str, Any]) -> dict[str, Any]:
+    """What the form sent for its own chapter, and what is on disk for any other."""
+    model = parameters_model(chapter)
+    if chapter == request["chapter"]:
+        return model.checked(unchecked(sources, chapter, False, request["values"])).model_dump()
+    changes = stored_changes(sources, Path(request["out"]), chapter)
+    # --quick never replaces her own values, nor later on the defaults that she went back to.
+    quick = request["quick"] and (changes is None or (request["first"] and not changes))
+    try:
+        return model.checked(unchecked(sources, chapter, quick, changes or {})).model_dump()
+    except InputError as error:
+        raise InputError(f"{chapter}: {error}") from None
+
+
+def _declared(sources: Sources) -> dict[str, list[dict[str, Any]]]:
+    """Each chapter's parameters, as the sources and the library now have them."""
+    declared = {}
+    for chapter in sources.chapters():
+        with suppress(InputError):  # the build will report it, and other chapters keep their forms
+            model = parameters_model(chapter)
+            declared[chapter] = [
                 {
                     "name": name,
                     "meaning": default.comment,
                     "takes": model.takes(name),
-                    "value": as_typed(
-                        default.value if values[name] == default.value else values[name]
-                    ),
-                    "default": as_typed(default.value),
+                    "default": default.value,
                     "quick": as_typed(model.quick[name]) if name in model.quick else None,
                 }
                 for name, default in sources.defaults(chapter).items()
-            ],
-            "command": run_command(chapter, sources.changes(chapter, values)),
-            "claims": {
-                name: {key: claim[key] for key in ("source", "verdict")}
-                for name, claim in build.verdicts(chapter).items()
-            },
-        }
-    return forms
+                if name in model.model_fields
+            ]
+    return declared
 
 
 def _interrupt_when_input_ends() -> None:

@@ -21,8 +21,10 @@ def test_a_chapter_runs_again_exactly_when_its_key_changed(command, toy, tmp_pat
 
     assert "Running toy: it has no cached results." in said()
     edit(toy.path("toy", ".py"), "Some prose", "Other prose")
+    edit(toy.path("toy", ".py"), "# %%\nassert", '# %% tags=["hide-input"]\nassert')
     assert "Reused toy." in said()
     assert "Other prose" in Path("_build/results/toy/toy.ipynb").read_text()
+    assert "hide-input" in Path("_build/results/toy/toy.ipynb").read_text()
     assert "Running toy: --force." in said("--force")
 
     (data := tmp_path / "data.txt").write_text("one")
@@ -36,6 +38,34 @@ def test_a_chapter_runs_again_exactly_when_its_key_changed(command, toy, tmp_pat
     edit(toy.path("toy", ".py"), "2 * size", "9 * size")
     assert "its code changed" in said()
     assert printed() == "(27, [0.5], '')"
+
+
+def test_a_tag_that_steers_the_run_and_the_module_path_are_in_the_key(toy, monkeypatch):
+    first = keys.chapter_keys(toy, {"toy": {}})["toy"]
+    edit(toy.path("toy", ".py"), "# %%\nassert", '# %% tags=["skip-execution"]\nassert')
+    monkeypatch.setenv("PYTHONPATH", "elsewhere")
+    said = keys.what_changed(first, keys.chapter_keys(toy, {"toy": {}})["toy"])
+    assert said == "its code changed; the environment changed: PYTHONPATH"
+
+
+@pytest.mark.chapters
+def test_an_edit_to_her_own_module_is_seen_wherever_it_is_imported(command, toy, tmp_path):
+    (tmp_path / "first.py").write_text("from second import VALUE")
+    (second := tmp_path / "second.py").write_text("VALUE = 1")
+    (remote := tmp_path / "remote.py").write_text("VALUE = 20")
+    cell = f"""import sys; sys.path.append({str(tmp_path)!r})
+import first, overparam
+def trial(rng):
+    import remote
+    return dict(value=remote.VALUE)
+double = first.VALUE + int(overparam.sweep(trial, trials=2, seed=0)["value"][0])"""
+    edit(toy.path("toy", ".py"), "double = 2 * size", cell)
+    assert command("build", "--jobs", 2).status == 0
+    assert "Nothing has changed" in command("build").error
+    second.write_text("VALUE = 300")
+    remote.write_text("VALUE = 4000")
+    assert f"imports changed: {remote}, {second}." in command("build", "--jobs", 1).error
+    assert printed() == "(4300, [0.5], '')"
 
 
 @pytest.mark.chapters

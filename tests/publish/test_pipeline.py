@@ -9,7 +9,7 @@ from pathlib import Path
 import papermill
 import psutil
 import pytest
-from overparam.publish import staging
+from overparam.publish import pdf, staging
 from overparam.publish.sources import Sources
 from toy_book import Checkout, edit, printed, snapshot, still_running
 
@@ -23,13 +23,16 @@ def test_values_arrive_typed_and_text_stays_text(command, toy):
     assert printed() == repr((10, [0.001], note))
 
 
-def test_a_foreign_kernel_is_not_used(command, toy, tmp_path, monkeypatch):
+def test_a_foreign_kernel_or_start_up_file_is_not_used(command, toy, tmp_path, monkeypatch):
     folder = tmp_path / "jupyter" / "kernels" / "python3"
     folder.mkdir(parents=True)
     spec = {"argv": ["false"], "display_name": "foreign", "language": "python"}
     (folder / "kernel.json").write_text(json.dumps(spec))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    (tmp_path / "start.py").write_text("repr = lambda _: 'foreign'")
+    monkeypatch.setenv("PYTHONSTARTUP", str(tmp_path / "start.py"))
     assert command("run", "toy").status == 0
+    assert printed() == "(6, [0.5], '')"
 
 
 def test_a_failed_build_keeps_the_site_and_a_good_one_renews_it(command, toy):
@@ -53,6 +56,28 @@ def test_a_failed_build_keeps_the_site_and_a_good_one_renews_it(command, toy):
     assert command("build").status == 0
     assert "(600, " in Path("_build/html/book/toy.html").read_text()
     assert Path("_build/html/CNAME").read_text() == "mine"
+
+
+def test_a_rebuild_keeps_her_pdf_her_results_and_a_run_made_meanwhile(command, toy, monkeypatch):
+    def print_book(copy, stage, browser):
+        (stage / "html/overparam.pdf").write_text("printed")
+
+    monkeypatch.setattr(pdf, "find_browser", lambda: "a browser")
+    monkeypatch.setattr(pdf, "print_book", print_book)
+    assert command("build", "--pdf", "-p", "toy.size=4").status == 0
+    assert "Nothing has changed" in command("build", "-p", "toy.size=4").error
+
+    said = command("build", "--quick").error
+    (kept,) = Path("_build").glob("kept-*")
+    assert str(kept) in said
+    assert (printed(), printed(kept)) == ("(4, [0.5], '')", "(8, [0.5], '')")
+    assert "`build --pdf` prints it anew" in said
+    assert Path("_build/html/overparam.pdf").read_text() == "printed"
+
+    # A run that ends while the site is being built. Printing is the last step of that.
+    monkeypatch.setattr(pdf, "print_book", lambda *_: command("run", "toy", "-p", "size=4"))
+    assert command("build", "--pdf", "--quick").status == 0
+    assert printed() == "(8, [0.5], '')"
 
 
 def test_refresh_never_overwrites_edits_made_in_the_notebook_alone(command, toy):
@@ -108,7 +133,9 @@ def test_the_folder_of_a_killed_run_is_removed_by_the_next(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("os._exit(1)", "the kernel died"),
+        ("os._exit(0)", "the kernel died in code cell 3"),
+        ("raise SystemExit", "code cell 3 ended the run early"),
+        ("exit()", "code cell 3 ended the run early"),
         ("raise RuntimeError('mine')", "raised RuntimeError: mine"),
         ("raise OSError(28, 'No space left')", "a file could not be read or written"),
     ],
@@ -119,6 +146,15 @@ def test_a_broken_run_names_its_cause(command, toy, statement, cause):
     assert status == 1
     assert cause in error
     assert ("memory" in error) == ("died" in cause)
+    assert not list(Path("_build").rglob("toy.ipynb"))  # as a result, or in the cache
+
+
+def test_a_kernel_that_cannot_start_says_why(command, toy, tmp_path, monkeypatch):
+    (tmp_path / "ipykernel_launcher.py").write_text("raise ImportError('no libzmq')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    status, _, error = command("run", "toy")
+    assert status == 1
+    assert "ImportError: no libzmq" in error
 
 
 def test_a_run_that_cannot_be_swapped_in_is_not_lost(command, toy, monkeypatch):

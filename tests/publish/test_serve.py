@@ -44,14 +44,18 @@ class Server(NamedTuple):
     def idle(self):
         return self.wait_for(lambda run: run["status"] != "running")
 
+    def form(self):
+        form = json.loads(self.ask("/_overparam/state?chapter=toy")[1])["form"]
+        return {field["name"]: field["value"] for field in form["fields"]}
+
     def output(self):
         files = snapshot(self.checkout.root / "_build")
         return {name: file for name, file in files.items() if not name.startswith(".")}
 
 
 @contextmanager
-def serving(checkout):
-    options = checkout.command("serve", "--no-browser")
+def serving(checkout, *flags):
+    options = checkout.command("serve", "--no-browser", *flags)
     with subprocess.Popen(**options, stdout=subprocess.PIPE) as process:
         try:
             address = urlsplit(process.stdout.readline().strip())
@@ -151,6 +155,34 @@ def test_saving_a_source_refreshes_the_page(server, tab):
     expect(page.locator("article.bd-article")).to_contain_text("factor 17")
 
 
+def test_the_page_and_its_form_follow_a_build_in_another_terminal(server, tab):
+    page = tab()
+    subprocess.run(**server.checkout.command("build", "-p", "toy.size=7"), check=True)
+    expect(page.get_by_label("size", exact=True)).to_have_value("7")
+    expect(page.locator(".live-outcome code")).to_have_text("overparam run toy -p size=7")
+
+    # A rebuild keeps what she chose, and follows the defaults that she left alone.
+    edit(server.checkout.root / "book/toy.py", "= [0.5]", "= [0.25]")
+    expect(page.locator("article.bd-article")).to_contain_text("(14, [0.25], '')")
+    expect(page.locator(".live-outcome code")).to_have_text("overparam run toy -p size=7")
+
+
+def test_a_restart_opens_the_book_as_it_stands(server, tmp_path):
+    (data := tmp_path / "data.txt").write_text("mine")
+    assert server.rerun(size="4", note=str(data)) == 200
+    assert server.idle()["status"] == "done"
+    before = server.output()
+    with serving(server.checkout, "--quick") as second:
+        assert second.form().items() >= {"size": "4", "note": str(data)}.items()
+    assert server.output() == before
+
+    data.write_bytes(b"\xff")  # and also if it can no longer be built
+    with serving(server.checkout) as second:
+        assert (second.idle()["status"], second.form()["size"]) == ("failed", "4")
+    assert server.output() == before
+    data.write_text("mine")
+
+
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_the_form_has_contrast_in_both_themes(tab, theme):
     page = tab()
@@ -173,7 +205,9 @@ def test_the_form_has_contrast_in_both_themes(tab, theme):
         {"Authorization": "token wrong"},
         {"Host": "example.invalid"},
         {"Origin": "http://example.invalid"},
+        {"Host": "localhost.example.invalid:9000"},
         {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:9"},
     ],
 )
 def test_every_request_needs_the_token_and_our_host_and_origin(server, headers):
@@ -182,6 +216,11 @@ def test_every_request_needs_the_token_and_our_host_and_origin(server, headers):
     for action in ("rerun", "cancel"):
         content = {"chapter": "toy", "values": {}}
         assert server.ask(f"/_overparam/{action}", content, **headers)[0] == 403
+
+
+def test_a_forwarded_port_is_answered(server):
+    tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
+    assert server.ask("/book/toy.html", **tunnel)[0] == 200
 
 
 def test_nothing_outside_the_site_is_served(server):

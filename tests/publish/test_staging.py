@@ -1,8 +1,11 @@
+import errno
+import shutil
 from pathlib import Path
 
 import pytest
 from overparam import InputError
-from overparam.publish.staging import staging, swap_in
+from overparam.publish.staging import recover, staging, swap_in
+from toy_book import snapshot
 
 FOLDERS = ["results/a", "html"]
 
@@ -31,7 +34,7 @@ def test_an_edited_result_is_set_aside_and_not_lost(tmp_path):
     assert (tmp_path / "html" / "page").read_text() == "2"
 
 
-@pytest.mark.parametrize("survive", range(4))
+@pytest.mark.parametrize("survive", range(5))
 def test_an_interrupt_in_mid_swap_restores_everything(tmp_path, monkeypatch, survive):
     write(tmp_path, page="1")
     rename, calls = Path.rename, iter(range(100))
@@ -51,3 +54,61 @@ def test_a_file_in_place_of_a_folder_is_refused(tmp_path):
     (tmp_path / "results").write_text("mine")
     with pytest.raises(InputError, match="is a file"):
         write(tmp_path)
+
+
+@pytest.mark.parametrize("survive", range(5))
+def test_her_files_come_back_after_a_kill_in_mid_swap(tmp_path, monkeypatch, survive):
+    out, killed = tmp_path / "out", tmp_path / "killed"
+    write(out, page="1")
+    for folder in FOLDERS:
+        (out / folder / "notes").write_text("mine")
+    rename, calls = Path.rename, iter(range(100))
+
+    def copied(source, target):
+        """A copy is what a kill would leave: the files of this moment, and no lock."""
+        if next(calls) == survive:
+            shutil.copytree(out, killed, ignore=shutil.ignore_patterns("*lock"))
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", copied)
+    write(out, page="2")
+    assert bool(recover(killed)) == (survive > 0)
+    files = snapshot(killed)
+    assert [files[f"{folder}/notes"] for folder in FOLDERS] == [b"mine", b"mine"]
+    assert files.keys() == snapshot(out).keys()
+
+
+def test_what_a_killed_release_0_2_left_comes_back_beside_newer_files(tmp_path):
+    left = {
+        "started": "",
+        "replaced-0/run.json": '{"chapter": "a"}',
+        "replaced-1/index.html": "edited",
+        "replaced-1/notes": "mine",
+    }
+    for name, text in left.items():
+        (path := tmp_path / ".overparam-staging-x" / name).parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    (tmp_path / "html").mkdir()
+    (tmp_path / "html/index.html").write_text("newer")
+    news = recover(tmp_path)
+    (kept,) = tmp_path.glob("kept-*")
+    assert str(kept) in "".join(news)
+    assert snapshot(tmp_path) == {
+        "results/a/run.json": b'{"chapter": "a"}',
+        "html/index.html": b"newer",
+        "html/notes": b"mine",
+        f"{kept.name}/html/index.html": b"edited",
+    }
+
+
+@pytest.mark.filterwarnings("ignore:.*flock")
+def test_a_file_system_without_flock_will_do(tmp_path, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+    with staging(tmp_path, FOLDERS) as busy:
+        write(tmp_path, page="1")
+        recover(tmp_path)
+        assert busy.exists()
+    assert (tmp_path / "html/page").read_text() == "1"

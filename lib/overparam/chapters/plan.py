@@ -8,6 +8,7 @@ from overparam.chapters import parameters_model
 from overparam.errors import InputError
 from overparam.publish.overrides import read_file, read_setting
 from overparam.publish.sources import Sources
+from overparam.publish.stored import stored_changes
 
 
 def make_plan(
@@ -36,6 +37,25 @@ def make_plan(
         except InputError as error:
             raise InputError(f"{chapter}: {error}") from None
     return plan
+
+
+def is_preset(sources: Sources, chapter: str, changes: Mapping[str, object]) -> bool:
+    """Whether `changes` give the defaults or the quick values, and so are no choice of hers."""
+    presets = [unchecked(sources, chapter, quick) for quick in (False, True)]
+    return unchecked(sources, chapter, False, changes) in presets
+
+
+def losing_choices(sources: Sources, out: Path, plan: Mapping[str, dict[str, Any]]) -> list[str]:
+    """The chapters in which `plan` puts a preset in the place of her own parameters."""
+    losing = []
+    for chapter, values in plan.items():
+        try:
+            hers = not is_preset(sources, chapter, stored_changes(sources, out, chapter) or {})
+        except InputError:  # a record that cannot be read may be hers
+            hers = True
+        if hers and is_preset(sources, chapter, values):
+            losing.append(chapter)
+    return losing
 
 
 def unchecked(

@@ -1,9 +1,11 @@
 """The one pipeline: run the chapters whose keys changed, build the site, and swap both in."""
 
 import json
-from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass
+import shutil
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,9 +17,19 @@ from overparam.publish.listener import Listener
 from overparam.publish.notebooks import read_notebook, with_prose, write_notebook
 from overparam.publish.site import site_builder
 from overparam.publish.sources import Sources
-from overparam.publish.staging import as_written, staging, swap_in
+from overparam.publish.staging import (
+    as_written,
+    is_ours,
+    recover,
+    staging,
+    stamp,
+    swap_in,
+    writing_to,
+)
 
 Plan: TypeAlias = Mapping[str, dict[str, Any]]  # chapter -> its checked parameters
+
+PDF = "html/overparam.pdf"
 
 
 @dataclass(frozen=True)
@@ -27,45 +39,63 @@ class Build:
     jobs: int = 1
     scheduler: str | None = None
     force: bool = False
+    _stamps: dict[str, str] = field(default_factory=dict)  # of the results, when the turn began
 
     def results(self, sources: Sources, plan: Plan) -> None:
         """Write `out`/results/CHAPTER for each chapter of `plan`."""
+        self._recover()
         folders = [f"results/{chapter}" for chapter in plan]
         with staging(self.out, folders) as stage:
             copy = sources.copy_to(stage / "source")
             self._chapters(copy, plan, keys.chapter_keys(copy, plan), stage)
             self._swap(stage, folders)
 
-    def book(self, sources: Sources, plan: Plan, browser: str | None = None) -> None:
-        """Write those and `out`/html, with a PDF if there is a `browser` to print it."""
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait until no other book is being built in `out`, and what is there can be read."""
+        with writing_to(self.out):
+            make_folder(self._cache.root)
+        with FileLock(self._cache.root / "lock"):
+            self._recover()
+            self._stamps.update({path.name: stamp(path) for path in self.out.glob("results/*")})
+            yield
+
+    def book(
+        self,
+        sources: Sources,
+        plan: Plan,
+        browser: str | None = None,
+        set_aside: Collection[str] = (),
+    ) -> None:
+        """In one's `turn`, write the results and `out`/html, and with a `browser` the PDF.
+
+        The earlier results of the chapters to `set_aside` move to a folder of their own.
+        """
         folders, work = [*(f"results/{chapter}" for chapter in plan), "html"], self._cache.root
-        with staging(self.out, folders) as stage, ExitStack() as stack:
-            make_folder(work)
-            stack.enter_context(FileLock(work / "lock"))  # Sphinx's folder serves one at a time
+        with staging(self.out, folders) as stage:
             copy = sources.copy_to(stage / "source")
             chapter_keys, library = keys.chapter_keys(copy, plan), keys.library()
             packages = [key["packages"] for key in chapter_keys.values()]
             tools = digests.of_data([library, packages])
-            wanted = digests.of_data([tools, chapter_keys, digests.of_folder(copy.root), browser])
-            if not self.force and read_record(work / "built.json") == self._built(wanted, folders):
+            wanted = digests.of_data([tools, chapter_keys, digests.of_folder(copy.root)])
+            if self._is_built(wanted, folders, chapter_keys, pdf=bool(browser)):
                 self.listener.say(f"Nothing has changed: reused the site and {', '.join(plan)}.")
                 return
-            build_site = stack.enter_context(site_builder(stage, work / "site", bool(browser)))
-            steady = self._chapters(copy, plan, chapter_keys, stage)
-            self.listener.say("Building the site.")
-            if self.force:
+            with site_builder(stage, work / "site", bool(browser)) as build_site:
+                steady = self._chapters(copy, plan, chapter_keys, stage)
+                self.listener.say("Building the site.")
+                if self.force:
+                    remove(work / "site")
+                build_site(copy, tools)
+            self._pdf(copy, stage, browser)
+            due = [f"results/{chapter}" for chapter in plan if not self._was_run(chapter)]
+            due.append("html")
+            self._swap(stage, due, [f"results/{chapter}" for chapter in set_aside])
+            remove(work / "built.json")
+            if not steady or library != keys.library():
                 remove(work / "site")
-            build_site(copy, tools)
-            if browser:
-                from overparam.publish.pdf import print_book
-
-                self.listener.say("Printing the PDF.")
-                print_book(copy, stage, browser)
-            self._swap(stage, folders)
-            if steady and library == keys.library():
-                write_record(work / "built.json", self._built(wanted, folders))
-            else:
-                remove(work / "site")
+            elif due == folders:
+                write_record(work / "built.json", [self._built(wanted, folders), bool(browser)])
 
     def verdicts(self, chapter: str) -> dict[str, dict[str, Any]]:
         """The claims now in `out`, by their ids."""
@@ -79,9 +109,26 @@ class Build:
     def _built(self, wanted: str, folders: list[str]) -> list[object]:
         return [wanted, *(as_written(self.out / folder) for folder in folders)]
 
+    def _is_built(
+        self, wanted: str, folders: list[str], found: dict[str, keys.Key], pdf: bool
+    ) -> bool:
+        if self.force or not all(self._cache.is_current(*each) for each in found.items()):
+            return False
+        record, built = read_record(self._cache.root / "built.json"), self._built(wanted, folders)
+        return record in ([built, pdf], [built, True])
+
+    def _was_run(self, chapter: str) -> bool:
+        """Whether `overparam run` wrote its results during this turn, so that ours are older."""
+        return stamp(self.out / "results" / chapter) not in ("", self._stamps.get(chapter))
+
+    def _recover(self) -> None:
+        for news in recover(self.out):
+            self.listener.say(news)
+
     def _chapters(self, copy: Sources, plan: Plan, found: dict[str, keys.Key], stage: Path) -> bool:
         """Fill `stage`/results. False if an input changed meanwhile, so that none is kept."""
         results, reused, spoilt = stage / "results", [], []
+        started = time.time()
         for chapter, key in found.items():
             if not self.force and self._cache.restore(chapter, key, results / chapter):
                 reused.append(chapter)
@@ -93,9 +140,11 @@ class Build:
         if reused:
             self.listener.say(f"Reused {', '.join(reused)}.")
 
-        def keep(chapter: str) -> None:
-            if keys.chapter_keys(copy, {chapter: plan[chapter]})[chapter] == found[chapter]:
-                self._cache.store(chapter, found[chapter], results / chapter)
+        def keep(chapter: str, modules: list[Path]) -> None:
+            key = keys.chapter_keys(copy, {chapter: plan[chapter]})[chapter]
+            saved = [path for path in modules if started < path.stat().st_mtime <= time.time()]
+            if key == found[chapter] and not saved:
+                self._cache.store(chapter, key, results / chapter, modules)
             else:
                 spoilt.append(chapter)
 
@@ -105,7 +154,17 @@ class Build:
             run_chapters(copy, due, stage, Workers(self.jobs, self.scheduler), self.listener, keep)
         return not spoilt
 
-    def _swap(self, stage: Path, folders: list[str]) -> None:
+    def _pdf(self, copy: Sources, stage: Path, browser: str | None) -> None:
+        if browser:
+            from overparam.publish.pdf import print_book
+
+            self.listener.say("Printing the PDF.")
+            print_book(copy, stage, browser)
+        elif is_ours(self.out / PDF):  # one that she has annotated is kept like any file of hers
+            shutil.copy2(self.out / PDF, stage / PDF)
+            self.listener.say(f"Kept {self.out / PDF} as it was. `build --pdf` prints it anew.")
+
+    def _swap(self, stage: Path, folders: list[str], set_aside: Collection[str] = ()) -> None:
         self.listener.finishing()
-        if kept := swap_in(stage, self.out, folders):
-            self.listener.say(f"Files that overparam had not written were in the way: see {kept}.")
+        if kept := swap_in(stage, self.out, folders, set_aside):
+            self.listener.say(f"Files or results of your own were in the way: see {kept}.")

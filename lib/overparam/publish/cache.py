@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 from overparam.publish import digests
 from overparam.publish.keys import Key, what_changed
+from overparam.publish.outside import edited
 
 FOLDER = ".overparam-cache"
 
@@ -22,31 +24,41 @@ _RECORD = "record.json"
 class Cache:
     root: Path
 
+    def is_current(self, chapter: str, key: Key) -> bool:
+        """Whether there is such a run, and the reader's modules are still as it loaded them."""
+        record = read_record(self._entry(chapter, key) / _RECORD)
+        return bool(record and record["key"] == key and not edited(record["modules"]))
+
     def restore(self, chapter: str, key: Key, results: Path) -> bool:
-        """Copy a run's files to `results`, if they are all there and unchanged."""
+        """Copy a current run's files to `results`, if they are all there and unchanged."""
         entry = self._entry(chapter, key)
         with suppress(OSError):
-            record = read_record(entry / _RECORD)
-            shutil.copytree(entry / "results", results)
-            if record == {"key": key, "files": digests.of_folder(results)}:
-                os.utime(entry)
-                return True
+            if (record := read_record(entry / _RECORD)) and self.is_current(chapter, key):
+                shutil.copytree(entry / "results", results)
+                if record["files"] == digests.of_folder(results):
+                    os.utime(entry)
+                    return True
         remove(results)
         return False
 
-    def store(self, chapter: str, key: Key, results: Path) -> None:
+    def store(self, chapter: str, key: Key, results: Path, modules: Iterable[Path] = ()) -> None:
         entry = self._entry(chapter, key)
         with suppress(OSError):  # a run that cannot be kept is run again
+            loaded = {str(path): digests.of_file(path) for path in modules}
+            record = {"key": key, "files": digests.of_folder(results), "modules": loaded}
             make_folder(entry.parent)
             draft = Path(tempfile.mkdtemp(dir=entry.parent))
             shutil.copytree(results, draft / "results")
-            write_record(draft / _RECORD, {"key": key, "files": digests.of_folder(results)})
+            write_record(draft / _RECORD, record)
             remove(entry)
             draft.rename(entry)
             for old in self._latest(chapter)[_KEPT:]:
                 remove(old)
 
     def why_absent(self, chapter: str, key: Key) -> str:
+        record = read_record(self._entry(chapter, key) / _RECORD)
+        if record and (modules := edited(record["modules"])):
+            return f"a module that it imports changed: {', '.join(modules)}"
         if self._entry(chapter, key).exists():
             return "its cached results are damaged"
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Everything on which a chapter's results depend. Its prose is no part of that."""
+"""What is known before a run on which its results depend. Prose is no part of that."""
 
 import ast
 import functools
@@ -22,7 +22,10 @@ _KINDS = {
     "data": "a data file changed: {}",
     "library": "the library changed: {}",
     "packages": "package versions changed: {}",
+    "environment": "the environment changed: {}",
 }
+# These decide which modules a kernel finds, whether it asserts, and which warnings it shows.
+_VARIABLES = ("PYTHONPATH", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
 _RUNNER = "import overparam.publish.runs"  # it writes some of the results
 
 
@@ -44,6 +47,7 @@ def chapter_keys(sources: Sources, plan: Mapping[str, Mapping[str, Any]]) -> dic
                 if name in imported or not name.endswith((".py", ".js", ".css"))
             },
             "packages": packages,
+            "environment": {name: os.environ[name] for name in _VARIABLES if name in os.environ},
         }
     return keys
 
@@ -51,7 +55,8 @@ def chapter_keys(sources: Sources, plan: Mapping[str, Mapping[str, Any]]) -> dic
 def what_changed(old: Key, new: Key) -> str:
     reasons = []
     for kind, words in _KINDS.items():
-        names = sorted({name for name, _ in old[kind].items() ^ new[kind].items()})
+        # A key of an earlier release may lack a kind.
+        names = sorted({name for name, _ in old.get(kind, new[kind]).items() ^ new[kind].items()})
         if names:
             more = f" and {len(names) - 3} more" if names[3:] else ""
             reasons.append(words.format(", ".join(names[:3]) + more))

@@ -8,12 +8,14 @@ import nbformat
 from nbformat import NotebookNode
 
 _INJECTED = "injected-parameters"
+# Other tags say only how a cell is shown.
+_STEERING = ("parameters", "skip-execution", "raises-exception")
 
 
 def fingerprint(notebook: NotebookNode, *, prose: bool = True) -> str:
-    """A hash of what an author writes: each cell's type, tags and text."""
+    """A hash of what an author writes, or without `prose` of what decides a run."""
     cells = [
-        (cell.cell_type, cell.metadata.get("tags", []), cell.source)
+        (cell.cell_type, [tag for tag in _tags(cell) if prose or tag in _STEERING], cell.source)
         for cell in notebook.cells
         if prose or cell.cell_type == "code"
     ]
@@ -21,15 +23,19 @@ def fingerprint(notebook: NotebookNode, *, prose: bool = True) -> str:
 
 
 def with_prose(executed: NotebookNode, source: NotebookNode) -> NotebookNode:
-    """`source` with the code cells of `executed`, and no times, versions or random ids."""
+    """`source` with the outputs of `executed`, and no times, versions or random ids."""
     code, cells = [cell for cell in executed.cells if cell.cell_type == "code"], []
     for cell in source.cells:
-        cells.append(code.pop(0) if cell.cell_type == "code" else cell)
-        if cell.cell_type == "code" and code and _INJECTED in code[0].metadata.get("tags", []):
+        if cell.cell_type != "code":
+            cells.append(cell)
+            continue
+        cells.append(code.pop(0))
+        cells[-1].metadata = cell.metadata
+        if code and _INJECTED in _tags(code[0]):
             cells.append(code.pop(0))
     for index, cell in enumerate(cells):
         cell.id = f"cell-{index}"
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        cell.metadata = {"tags": _tags(cell)} if _tags(cell) else {}
         if cell.get("outputs"):
             cell.outputs = _joined(cell.outputs)
     language = {"name": "python", "pygments_lexer": "ipython3", "file_extension": ".py"}
@@ -48,6 +54,10 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:
     path.write_bytes(f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n".encode())
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return list(cell.metadata.get("tags", []))
 
 
 def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -16,9 +16,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from overparam.publish.execute import execute
 from overparam.publish.listener import Listener
 from overparam.publish.notebooks import with_prose, write_notebook
+from overparam.publish.outside import own_modules
 from overparam.publish.overrides import run_record
 from overparam.publish.sources import Sources
 from overparam.report.outputs import RESULTS_VARIABLE, all_outputs, attached, claims_of
+from overparam.studies.loaded_modules import MODULES_VARIABLE, noted_modules
 from overparam.studies.sweep import PROGRESS_VARIABLE
 from overparam.studies.workers import JOBS_VARIABLE, SCHEDULER_VARIABLE
 
@@ -44,9 +46,12 @@ def run_chapters(
     stage: Path,
     workers: Workers,
     listener: Listener,
-    on_finished: Callable[[str], None] | None = None,
+    on_finished: Callable[[str, list[Path]], None] | None = None,
 ) -> dict[str, Executed]:
-    """Run each chapter of `plan` with its checked parameters, into `stage`/results/CHAPTER."""
+    """Run each chapter of `plan` with its checked parameters, into `stage`/results/CHAPTER.
+
+    `on_finished` is told each chapter that is whole, and the reader's own modules that it loaded.
+    """
     side_by_side = min(workers.jobs, len(plan))
     stop = threading.Event()
     progress = Progress(
@@ -66,12 +71,13 @@ def run_chapters(
         cells = sum(cell.cell_type == "code" for cell in notebook.cells) + bool(changed)
         progress.update(task, total=cells)
         progress.start_task(task)
-        results, scratch = stage / "results" / chapter, stage / "scratch" / chapter
-        results.mkdir(parents=True)
-        scratch.mkdir(parents=True)
+        results, scratch, notes = (stage / use / chapter for use in ("results", "scratch", "notes"))
+        for folder in (results, scratch, notes):
+            folder.mkdir(parents=True)
         variables = {
             RESULTS_VARIABLE: str(results),
             PROGRESS_VARIABLE: str(status_files[chapter]),
+            MODULES_VARIABLE: str(notes),
             JOBS_VARIABLE: str(workers.jobs // side_by_side),
             SCHEDULER_VARIABLE: workers.scheduler or "",
         }
@@ -91,7 +97,7 @@ def run_chapters(
         _write_json(claims_of(notebook), results / "claims.json")
         _write_json(run_record(chapter, plan[chapter]), results / "run.json")
         if on_finished:
-            on_finished(chapter)
+            on_finished(chapter, own_modules(noted_modules(notes)))
         return Executed(notebook, series)
 
     with progress, ThreadPoolExecutor(side_by_side) as pool:

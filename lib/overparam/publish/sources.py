@@ -4,7 +4,6 @@ import ast
 import copy
 import functools
 import json
-import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from ruamel.yaml import YAML
 
 from overparam.errors import InputError
+from overparam.publish.quoting import quoted
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -69,19 +69,7 @@ class Sources:
         return str(next(line for line in lines if line.startswith("# ")).removeprefix("# "))
 
     def defaults(self, chapter: str) -> dict[str, Default]:
-        """The parameters cell: a line ``name: type = literal  # comment`` for each."""
-        cells = self.notebook(chapter).cells
-        source = next(c.source for c in cells if "parameters" in c.metadata.get("tags", []))
-        lines, defaults = source.splitlines(), {}
-        try:
-            statements = ast.parse(source).body
-        except SyntaxError as error:
-            raise InputError(f"The parameters cell of {chapter}.py is broken: {error}") from None
-        for node in statements:
-            if isinstance(node, ast.AnnAssign) and node.value and node.end_lineno:
-                comment = lines[node.end_lineno - 1][node.end_col_offset :].strip(" #")
-                defaults[ast.unparse(node.target)] = Default(ast.literal_eval(node.value), comment)
-        return defaults
+        return defaults_in(self.notebook(chapter), chapter)
 
     def changes(self, chapter: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `parameters` that differ from the defaults."""
@@ -100,6 +88,21 @@ class Sources:
         return type(self)(folder)
 
 
+def defaults_in(notebook: "NotebookNode", chapter: str) -> dict[str, Default]:
+    """The parameters cell: a line ``name: type = literal  # comment`` for each."""
+    source = next(c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", []))
+    lines, defaults = source.splitlines(), {}
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError as error:
+        raise InputError(f"The parameters cell of {chapter}.py is broken: {error}") from None
+    for node in statements:
+        if isinstance(node, ast.AnnAssign) and node.value and node.end_lineno:
+            comment = lines[node.end_lineno - 1][node.end_col_offset :].strip(" #")
+            defaults[ast.unparse(node.target)] = Default(ast.literal_eval(node.value), comment)
+    return defaults
+
+
 def settings(changes: Mapping[str, Any]) -> list[str]:
     """Parameters as ``-p`` takes them."""
     return [f"{name}={as_typed(value)}" for name, value in changes.items()]
@@ -110,8 +113,12 @@ def as_typed(value: object) -> str:
 
 
 def run_command(chapter: str, changes: Mapping[str, Any]) -> str:
-    options = [word for setting in settings(changes) for word in ("-p", setting)]
-    return shlex.join(["overparam", "run", chapter, *options])
+    words = ["overparam", "run", chapter]
+    for setting, value in zip(settings(changes), changes.values(), strict=True):
+        if isinstance(value, list) and "'" not in setting and "\\" not in setting:
+            setting = setting.replace('"', "'")  # the same in YAML, and easier on a shell
+        words += ["-p", quoted(setting)]
+    return " ".join(words)
 
 
 @functools.lru_cache(maxsize=32)

@@ -5,9 +5,10 @@ else is found there belongs to the user, and survives the replacement.
 """
 
 import json
+import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from overparam.publish import digests
 MANIFEST = ".overparam-files.json"
 
 _STAGING = ".overparam-staging-"
+_SWAP_LOCK = ".overparam.lock"
+_REPLACED = "replaced"  # in a staging folder: the earlier output, until the swap is complete
 
 
 @contextmanager
@@ -30,51 +33,94 @@ def staging(out: Path, folders: Sequence[str]) -> Iterator[Path]:
                 raise InputError(f"{path} is a file, and the output needs a folder there.")
         if (out / folder).is_symlink():
             raise InputError(f"{out / folder} is a link; give --out a folder of its own.")
+    with writing_to(out):
+        stage = Path(tempfile.mkdtemp(prefix=_STAGING, dir=out)).resolve()
+    try:
+        with FileLock(stage / "lock"):
+            (stage / "started").touch()
+            yield stage
+    finally:
+        if not _stranded(stage):  # otherwise it is left for `recover`
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+@contextmanager
+def writing_to(out: Path) -> Iterator[None]:
     try:
         out.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(out)
-        scratch = tempfile.TemporaryDirectory(prefix=_STAGING, dir=out, ignore_cleanup_errors=True)
+        yield
     except OSError as error:
         raise InputError(f"Cannot write to {out}: {error.strerror}.") from None
-    with scratch as stage, FileLock(Path(stage, "lock")):
-        Path(stage, "started").touch()
-        yield Path(stage).resolve()
+
+
+def recover(out: Path) -> list[str]:
+    """Clear up after commands that were killed, and say what was put back."""
+    news = []
+    for started in out.glob(f"{_STAGING}*/started"):
+        stage = started.parent
+        # A killed command cannot keep its lock.
+        with suppress(Timeout), FileLock(out / _SWAP_LOCK):
+            if not started.exists():
+                continue
+            with FileLock(stage / "lock", timeout=0):
+                for old, folder in _stranded(stage).items():
+                    news.append(_put_back(old, out, folder))
+            shutil.rmtree(stage, ignore_errors=True)
+    return news
+
+
+def is_ours(path: Path) -> bool:
+    """Whether a file at the top of an output folder is as the command wrote it."""
+    return path.is_file() and _manifest(path.parent).get(path.name) == digests.of_file(path)
 
 
 def as_written(folder: Path) -> str | None:
     """A hash of the files that the command wrote in `folder`, if they are all still unchanged."""
-    with suppress(OSError, ValueError, AttributeError):
-        written = json.loads((folder / MANIFEST).read_bytes())
-        if all(digests.of_file(folder / name) == digest for name, digest in written.items()):
+    written = _manifest(folder)
+    with suppress(OSError):
+        if written and all(digests.of_file(folder / name) == written[name] for name in written):
             return digests.of_data(written)
     return None
 
 
-def swap_in(stage: Path, out: Path, folders: Sequence[str]) -> Path | None:
+def stamp(folder: Path) -> str:
+    """Differs after every swap of `folder`, and is empty if there has been none."""
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return ""
+    return f"{status.st_ino}-{status.st_mtime_ns}"
+
+
+def swap_in(
+    stage: Path, out: Path, folders: Sequence[str], set_aside: Collection[str] = ()
+) -> Path | None:
     """Replace all of `folders` in `out` by the staged ones, or none of them.
 
-    Returns the folder that holds the user's files whose names the new output took, if any.
+    Returns the folder, if any, that holds the user's files whose names the new output took, and a
+    copy of the folders to `set_aside`.
     """
-    with FileLock(out / ".overparam.lock"):
-        displaced: list[Path] = []
+    with FileLock(out / _SWAP_LOCK):
+        displaced: dict[str, Path] = {}
         for folder in folders:
             written = {
                 name: digests.of_file(stage / folder / name) for name in _files(stage / folder)
             }
-            displaced += _carry_over(out / folder, stage / folder)
+            names = _carry_over(out / folder, stage / folder)
+            if folder in set_aside:
+                names = _files(out / folder)
+            displaced |= {f"{folder}/{name}": out / folder / name for name in names}
             (stage / folder / MANIFEST).write_text(json.dumps(written), encoding="utf-8")
-        kept = Path(tempfile.mkdtemp(prefix="kept-", dir=out)) if displaced else None
-        if kept:
-            for path in displaced:
-                _copy(path, kept / path.relative_to(out))
+        kept = _keep(displaced, out)
+        (stage / _REPLACED / "results").mkdir(parents=True)
         moves = []
-        for index, folder in enumerate(folders):
+        for folder in folders:
             (out / folder).parent.mkdir(exist_ok=True)
             if (out / folder).exists():
-                moves.append((out / folder, stage / f"replaced-{index}"))
+                moves.append((out / folder, stage / _REPLACED / folder))
             moves.append((stage / folder, out / folder))
         try:
-            _rename_all(moves)
+            _rename_all([*moves, (stage / _REPLACED, stage / "discarded")])
         except PermissionError as error:  # Windows moves no folder in which a file is open
             raise RunError(
                 f"Cannot replace {error.filename}. Close any of its files that are open, and "
@@ -83,15 +129,37 @@ def swap_in(stage: Path, out: Path, folders: Sequence[str]) -> Path | None:
     return kept
 
 
-def _remove_abandoned(out: Path) -> None:
-    """A command that was killed leaves its folder, but cannot keep its lock."""
-    for started in out.glob(f"{_STAGING}*/started"):
-        with suppress(Timeout, OSError):
-            with FileLock(started.with_name("lock"), timeout=0):
-                # Killed in mid-swap, it may hold the only copy of a user's files.
-                swapping = any(started.parent.glob("replaced-*"))
-            if not swapping:
-                shutil.rmtree(started.parent)
+def _stranded(stage: Path) -> dict[Path, str]:
+    """The earlier output that an unfinished swap left in `stage`, and where it belongs."""
+    replaced = stage / _REPLACED
+    paths = [*replaced.glob("html"), *replaced.glob("results/*")]
+    stranded = {path: path.relative_to(replaced).as_posix() for path in paths}
+    for path in stage.glob("replaced-*"):  # release 0.2 only numbered them
+        stranded[path] = "html" if (path / "index.html").exists() else path.name
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            chapter = json.loads((path / "run.json").read_bytes())["chapter"]
+            stranded[path] = f"results/{Path(chapter).name}"
+    return stranded
+
+
+def _put_back(old: Path, out: Path, folder: str) -> str:
+    home = out / folder
+    said = f"Restored your files in {home}, which an interrupted command had moved."
+    if not home.exists():
+        home.parent.mkdir(exist_ok=True)
+        old.rename(home)
+    elif kept := _keep({f"{folder}/{name}": old / name for name in _carry_over(old, home)}, out):
+        said += f" Those whose place is taken are in {kept}."
+    return said
+
+
+def _keep(files: dict[str, Path], out: Path) -> Path | None:
+    if not files:
+        return None
+    kept = Path(tempfile.mkdtemp(prefix="kept-", dir=out))
+    for name, path in files.items():
+        _copy(path, kept / name)
+    return kept
 
 
 def _rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
@@ -105,23 +173,26 @@ def _rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
         raise
 
 
-def _carry_over(old: Path, new: Path) -> list[Path]:
-    """Copy the user's files from `old` to `new`, and return those whose place is taken."""
+def _manifest(folder: Path) -> dict[str, str]:
     try:
-        ours = json.loads((old / MANIFEST).read_bytes())
-    except (OSError, ValueError):
-        ours = {}  # without a record, nothing there may be deleted
-    displaced = []
+        return dict(json.loads((folder / MANIFEST).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}  # without a record, nothing there may be deleted
+
+
+def _carry_over(old: Path, new: Path) -> list[str]:
+    """Copy the user's files from `old` to `new`, and name those whose place is taken."""
+    ours, displaced = _manifest(old), []
     for name in _files(old):
         path, target = old / name, new / name
         if name in ours and path.is_file() and ours[name] == digests.of_file(path):
             continue
-        if not (target.exists() or any(parent.is_file() for parent in target.parents)):
+        if not (os.path.lexists(target) or any(parent.is_file() for parent in target.parents)):
             _copy(path, target)
         elif not (
             path.is_file() and target.is_file() and digests.of_file(path) == digests.of_file(target)
         ):
-            displaced.append(path)
+            displaced.append(name)
     return displaced
 
 

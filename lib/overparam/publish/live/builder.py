@@ -1,4 +1,4 @@
-"""Runs one build at a time in a process of its own, and keeps what the pages should show.
+"""Runs one build at a time in a process of its own, and keeps how it went.
 
 A new process sees the library as last saved, and can be cancelled without harm to the server.
 """
@@ -14,6 +14,7 @@ from typing import Any
 
 import click
 
+from overparam.publish.live.forms import Forms
 from overparam.publish.standby import send, standby
 
 _LIBRARIES = "jupytext", "matplotlib.figure", "pandas", "papermill", "pydantic", "scipy.special"
@@ -23,14 +24,11 @@ _LIBRARIES = "jupytext", "matplotlib.figure", "pandas", "papermill", "pydantic",
 class Builder:
     out: Path
     quick: bool
-    # These three describe the site as it stands, and change only when a build succeeds.
-    edition: str = ""
-    forms: dict[str, Any] = field(default_factory=dict)
-    chosen: dict[str, dict[str, str]] = field(default_factory=dict)
     # The build that is running, or else the last one.
     run: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.forms = Forms(self.out / "html")
         self._spare, self._saved = _new_process(), False
         self._process: subprocess.Popen[str] | None = None
         self._task: asyncio.Task[None] | None = None
@@ -39,12 +37,20 @@ class Builder:
     def busy(self) -> bool:
         return self._task is not None and not self._task.done()
 
+    @property
+    def edition(self) -> str:
+        """Changes whenever open pages should reload. Empty while there is no site."""
+        if not self.busy:  # our own build announces itself when it ends
+            self.forms.follow_disk()
+        return self.forms.edition
+
     def start(self, chapter: str | None = None, values: dict[str, str] | None = None) -> None:
         """Build with new `values` for `chapter`, or as before if a source was saved."""
-        chosen = self.chosen | ({chapter: values or {}} if chapter else {})
+        request = {"out": str(self.out), "quick": self.quick, "first": not self.run}
+        request |= {"chapter": chapter, "values": values or {}}
         self.run = {"id": secrets.token_hex(4), "chapter": chapter, "status": "running"}
         self._process = self._spare
-        self._task = asyncio.create_task(self._build(self._process, chosen))
+        self._task = asyncio.create_task(self._build(self._process, request))
 
     def sources_saved(self) -> None:
         self._saved = self.busy
@@ -68,9 +74,8 @@ class Builder:
         with self._spare:
             self._spare.kill()
 
-    async def _build(self, process: "subprocess.Popen[str]", chosen: dict[str, Any]) -> None:
+    async def _build(self, process: "subprocess.Popen[str]", request: dict[str, Any]) -> None:
         assert process.stdout is not None
-        request = {"out": str(self.out), "quick": self.quick, "chosen": chosen}
         outcome = {"status": "failed", "message": "The build stopped. See the terminal."}
         with suppress(OSError, ValueError):  # it has died, or was cancelled before it began
             send(process, request)
@@ -80,36 +85,25 @@ class Builder:
             news = json.loads(line)
             if "status" in news:
                 outcome = news
+            elif "declared" in news:
+                self.forms.declared |= news["declared"]
             else:
                 self.run |= news
         self.cancel()
         await asyncio.to_thread(process.wait)
         process.stdout.close()
-        self._finish(outcome, chosen)
+        self._finish(outcome)
         self._spare = _new_process()
         if self._saved:
             self._saved = False
             self.start()
 
-    def _finish(self, outcome: dict[str, Any], chosen: dict[str, Any]) -> None:
+    def _finish(self, outcome: dict[str, Any]) -> None:
         if outcome["status"] == "done":
-            forms = outcome.pop("forms")
-            for chapter, form in forms.items():
-                old = self.forms.get(chapter, form)
-                rerun = chapter == self.run["chapter"] or old["claims"] != form["claims"]
-                form["changed"] = _changed(old, form) if rerun else old.get("changed")
-            self.forms, self.chosen, self.edition = forms, chosen, self.run["id"]
+            self.forms.announce(self.run["id"], rerun=self.run["chapter"])
         elif outcome["status"] == "failed":
             click.echo(f"Error: {outcome['message']}", err=True)
         self.run |= outcome
-
-
-def _changed(old: dict[str, Any], new: dict[str, Any]) -> list[dict[str, str]]:
-    return [
-        {"id": name, "source": claim["source"], "was": was["verdict"], "now": claim["verdict"]}
-        for name, claim in new["claims"].items()
-        if (was := old["claims"].get(name)) and was["verdict"] != claim["verdict"]
-    ]
 
 
 def _new_process() -> "subprocess.Popen[str]":

@@ -2,18 +2,22 @@
 
 import hmac
 import json
+import mimetypes
 from pathlib import Path
 from typing import Any
 
-from tornado import web
+from tornado import httputil, web
 
 from overparam.publish.live.builder import Builder
 
 _ASSETS = Path(__file__).with_name("assets")
 _PREFIX = "/_overparam"
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+# Python's own table. The machine's may call a script plain text, which no browser then runs.
+_TYPES = mimetypes.MimeTypes()
 
 
-def application(builder: Builder, token: str, port: int) -> web.Application:
+def application(builder: Builder, token: str) -> web.Application:
     routes: list[Any] = [
         (rf"{_PREFIX}/state", State),
         (rf"{_PREFIX}/rerun", Rerun),
@@ -23,9 +27,7 @@ def application(builder: Builder, token: str, port: int) -> web.Application:
         (r"/(.*)", File, {"path": str(builder.out / "html")}),
     ]
     # The default log would print the token with each address.
-    return web.Application(
-        routes, builder=builder, token=token, port=port, log_function=lambda _: None
-    )
+    return web.Application(routes, builder=builder, token=token, log_function=lambda _: None)
 
 
 class Guarded(web.RequestHandler):
@@ -42,10 +44,13 @@ class Guarded(web.RequestHandler):
         self.set_header("X-Content-Type-Options", "nosniff")
 
     def prepare(self) -> None:
-        headers, port, token = self.request.headers, self.settings["port"], self.settings["token"]
-        host, cookie = headers.get("Host"), f"overparam-{port}"
-        if host not in (f"127.0.0.1:{port}", f"localhost:{port}"):
-            raise web.HTTPError(403, reason="This server answers only at 127.0.0.1")
+        headers, token = self.request.headers, self.settings["token"]
+        host = headers.get("Host", "")
+        # Through a tunnel the browser sees another port than ours, so only the name is checked.
+        name, port = httputil.split_host_and_port(host)
+        if name not in _LOOPBACK:
+            raise web.HTTPError(403, reason="This server answers only at 127.0.0.1 or localhost")
+        cookie = f"overparam-{port}"  # a browser shares cookies among ports
         if headers.get("Origin", f"http://{host}") != f"http://{host}":
             raise web.HTTPError(403, reason="The request comes from another site")
         in_address = self.get_query_argument("token", None)
@@ -60,6 +65,10 @@ class Guarded(web.RequestHandler):
 class File(Guarded, web.StaticFileHandler):
     def validate_absolute_path(self, root: str, absolute_path: str) -> str | None:
         return super().validate_absolute_path(root, str(_inside(Path(root), absolute_path)))
+
+    def get_content_type(self) -> str:
+        kind, compression = _TYPES.guess_type(Path(self.absolute_path or "").name)
+        return kind if kind and not compression else "application/octet-stream"
 
     def compute_etag(self) -> None:
         """Tornado remembers a file's first hash for ever, and ours change."""
@@ -83,7 +92,7 @@ class Page(Guarded):
 
 class State(Guarded):
     def get(self) -> None:
-        form = self.builder.forms.get(self.get_query_argument("chapter", ""))
+        form = self.builder.forms.of(self.get_query_argument("chapter", ""))
         self.write({"edition": self.builder.edition, "run": self.builder.run, "form": form})
 
 
@@ -93,7 +102,8 @@ class Rerun(Guarded):
         try:
             asked = json.loads(self.request.body)
             chapter, values = asked["chapter"], asked["values"]
-            known = chapter in self.builder.forms and all(type(v) is str for v in values.values())
+            texts = all(type(value) is str for value in values.values())
+            known = texts and chapter in self.builder.forms.declared
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             known = False
         if not known:

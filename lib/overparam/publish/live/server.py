@@ -4,9 +4,6 @@ import asyncio
 import secrets
 import signal
 import socket
-import tempfile
-import webbrowser
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -14,6 +11,7 @@ import watchfiles
 from tornado import httpserver, netutil
 
 from overparam.errors import InputError, RunError
+from overparam.publish.live.browser import open_in_browser
 from overparam.publish.live.builder import Builder
 from overparam.publish.live.handlers import application
 from overparam.publish.sources import PACKAGE, Sources
@@ -50,27 +48,18 @@ async def _serve(
         if not builder.edition:
             raise RunError("There is no book to serve.")
         token, port = secrets.token_urlsafe(32), sockets[0].getsockname()[1]
-        app = application(builder, token, port)
+        app = application(builder, token)
         httpserver.HTTPServer(app, max_body_size=_LARGEST_REQUEST).add_sockets(sockets)
         address = f"http://127.0.0.1:{port}/{sources.pages()[0]}.html?token={token}"
         click.echo(address)
         click.echo("Open that address. Ctrl-C stops the server.", err=True)
-        with tempfile.TemporaryDirectory() as private:
-            if browse:
-                loop.run_in_executor(None, _open, address, Path(private))
-            await stop.wait()
+        if browse:
+            await open_in_browser(address, stop)
+        await stop.wait()
     finally:
         stop.set()
         await watching
         await builder.close()
-
-
-def _open(address: str, private: Path) -> None:
-    """By way of a file, since other users of the machine can read a browser's arguments."""
-    page = private / "open.html"
-    page.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', encoding="utf-8")
-    with suppress(webbrowser.Error):
-        webbrowser.open(page.as_uri())
 
 
 async def _watch(sources: Sources, builder: Builder, stop: asyncio.Event) -> None:

@@ -1,0 +1,75 @@
+"""What differs between machines, with a stand-in for each."""
+
+import asyncio
+import mimetypes
+import queue
+import shlex
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.request import url2pathname
+
+import pytest
+from overparam import cli
+from overparam.publish import quoting
+from overparam.publish.live import browser
+from overparam.publish.live.handlers import File
+from overparam.publish.sources import Sources, run_command
+
+
+def test_a_script_is_served_as_one_whatever_the_machine_calls_it(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("live.js")[0] == "text/plain"
+    assert File.get_content_type(SimpleNamespace(absolute_path="live.js")).endswith("/javascript")
+
+
+def test_the_repeat_command_suits_sh_and_cmd_alike():
+    changes = {"n": 8, "narrowness": [0.5, 1], "file": r"C:\my data\a.csv", "ignore": ["a b", "c"]}
+    assert run_command("real_data", changes) == (
+        'overparam run real_data -p n=8 -p "narrowness=[0.5, 1]" -p "file=C:\\my data\\a.csv" '
+        "-p \"ignore=['a b', 'c']\""
+    )
+
+
+@pytest.mark.parametrize("text", ["a b", "it's", '"$x" `y` 5%!', "a\\\\b\\", "a\nb", "é"])
+def test_the_repeat_command_gives_back_any_text(monkeypatch, text):
+    monkeypatch.setattr(quoting, "sys", SimpleNamespace(platform="linux"))
+    label, ignore = shlex.split(run_command("real_data", {"label": text, "ignore": [text]}))[4::2]
+    assert label == f"label={text}"
+    model = cli.parameters_model("real_data")
+    values = {name: each.value for name, each in Sources.find().defaults("real_data").items()}
+    assert model(**values | {"ignore": ignore.removeprefix("ignore=")}).ignore == [text]
+
+
+@pytest.mark.parametrize(
+    ("platform", "word"), [("linux", "'$a \"&\" %b%'"), ("win32", r'^"$a \^"^&\^" ^%b^%^"')]
+)
+def test_what_a_shell_would_act_on_is_escaped(monkeypatch, platform, word):
+    monkeypatch.setattr(quoting, "sys", SimpleNamespace(platform=platform))
+    assert quoting.quoted('$a "&" %b%') == word
+
+
+@pytest.mark.parametrize("machine", ["plain", "snap", "WSL"])
+def test_the_browser_gets_an_address_that_it_can_open(monkeypatch, tmp_path, machine):
+    opened, address = queue.Queue(), "http://127.0.0.1:1/?token=secret"
+    release = "6.6-microsoft-standard-WSL2" if machine == "WSL" else "6.6"
+    monkeypatch.setattr(browser.webbrowser, "open", opened.put)
+    monkeypatch.setattr(browser.platform, "release", lambda: release)
+    monkeypatch.setattr(browser.shutil, "which", lambda name: name == machine)
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+
+    class Visit:
+        async def wait(self):
+            given = opened.get()
+            assert "secret" not in given
+            self.page = Path(url2pathname(given.removeprefix("file://")))
+            assert address in self.page.read_text()
+            assert sys.platform == "win32" or self.page.parent.stat().st_mode & 0o077 == 0
+
+    asyncio.run(browser.open_in_browser(address, visit := Visit()))
+    if machine == "WSL":
+        assert opened.get() == address
+    else:
+        assert (visit.page.parents[1] == tmp_path) == (machine == "snap")
+        assert not visit.page.parent.exists()
