@@ -1,4 +1,5 @@
 # Needs Python 3.11+ and make. If uv is not on the PATH, it is installed under .tools.
+# Only `make lint` also needs Node 18.18+ and npm.
 PYTHON ?= python3
 LOCAL_UV := .tools/bin/uv
 UV := $(or $(shell command -v uv),$(LOCAL_UV))
@@ -23,11 +24,12 @@ test:
 test-fast:
 	$(RUN) pytest lib tests -m "not chapters" --numprocesses auto
 
-lint:
+lint: node_modules
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
 	$(RUN) python .ci/docstrings.py
+	npm run --silent lint
 
 refresh:
 	$(RUN) overparam refresh
@@ -38,3 +40,7 @@ benchmarks:
 $(LOCAL_UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/python -m pip install --quiet uv
+
+node_modules: package-lock.json
+	npm ci --silent
+	touch node_modules

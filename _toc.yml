@@ -1,29 +1,30 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Before you start
+  - caption: Start here
     chapters:
+      - file: book/tour
       - file: book/background
-  - caption: The thesis
+  - caption: Fitting every point
     chapters:
       - file: book/regimes
       - file: book/support_vectors
       - file: book/margins
-      - file: book/adversarial
-  - caption: The talk
+  - caption: Attack and defence
     chapters:
+      - file: book/adversarial
+      - file: book/cliff
       - file: book/robustness
       - file: book/consistency
-  - caption: Beyond the sources
-    chapters:
       - file: book/bridges
-      - file: book/limits
-      - file: book/real_data
-  - caption: What came next
+  - caption: Size, noise and real data
     chapters:
-      - file: book/cliff
+      - file: book/limits
       - file: book/benign_overfitting
       - file: book/other_learners
+      - file: book/real_data
+  - caption: Research
+    chapters:
       - file: book/open_questions
   - caption: Look-up
     chapters:

@@ -2,6 +2,7 @@
 
 import click
 import commands
+import figures
 import hinge
 import solvers
 import studies
@@ -16,6 +17,7 @@ PARTS = {
     "hinge": hinge.run,
     "studies": studies.run,
     "growth": studies.growth,
+    "figures": figures.run,
 }
 
 

@@ -29,7 +29,7 @@ m: float = 0.2  # the decay in Figure 4.2 and the tables
 trials: int = 20  # draws of the random controls
 seed: int = 0  # root of all random streams
 grids: list[int] = [1000, 2000, 10000]  # sizes of the grid attacks
-frames: int = 11  # positions of the slider
+frames: int = 11  # decays across the cliff; three are drawn, and all are saved
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -41,7 +41,7 @@ from overparam.claims import adversarial as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, m=P.m, trials=P.trials)
@@ -75,8 +75,44 @@ evenly spread, expose the whole line. We will see that an interpolator makes the
 
 We train the binary interpolator on regularly spaced points ({prf:ref}`definition-1.3.3`). The $k$th
 Fourier feature gets the variance $k^{-m}$ ({prf:ref}`definition-1.3.6`), so a larger $m$ favours
-the low frequencies, among which is the true feature. In plain NumPy, we can look for errors on a
-fine grid, and measure how far each input lies from a place with the other label.
+the low frequencies, among which is the true feature.
+"""
+
+
+# %% tags=["remove-output", "hide-input"]
+def stretches(signs):  # those that are misclassified, and those that can be attacked
+    for part, distance in (("misclassified", 0), ("attackable", P.epsilon)):
+        for start, stop in signs.attackable(distance):
+            yield {"part": part, "x": start, "stop": stop}
+
+
+x = op.midpoints(P.n)
+f = op.fourier_interpolator(op.polynomial_weights(P.d, P.m), op.sign(x))
+fine = np.union1d(op.midpoints(min(4 * P.d, 20_000)), x)
+line = pd.concat(
+    [
+        pd.DataFrame({"part": "score", "x": fine, "score": f(fine)}),
+        pd.DataFrame({"part": "training", "x": x, "score": op.sign(x)}),
+        pd.DataFrame(stretches(op.sign_pattern(f))),
+    ]
+)
+start = {"n": P.n, "d": P.d, "m": P.m, "epsilon": P.epsilon}
+show.interactive("spikes", plots.score_and_attacks(line), line, **start)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-spikes
+:name: figure-spikes
+:alt: The score stays near zero and shoots up to each training point. Thin slivers are misclassified, and the whole line can be attacked.
+
+The interpolator of {glue:text}`n` labels with {glue:text}`d` features, at $m$ = {glue:text}`m`.
+Below it are the misclassified inputs, drawn at least a hairline wide, and the inputs within
+$\varepsilon$ = {glue:text}`epsilon` of a wrong label.
+```
+
+The score has the right sign nearly everywhere. But a few slivers beside each training point have
+the wrong one, and they are enough to expose the whole line. In plain NumPy, we can look for such
+errors on a fine grid, and measure how far each input lies from a place with the other label.
 """
 
 # %%
@@ -228,11 +264,11 @@ misclassified.
 These dips are narrow, so they add little to the classification risk. (Contamination is larger than
 survival here, but it is packed into the spikes, so Chapter 1's Gaussian formula does not apply.)
 But there is one beside every training point, and no input is farther than $1/n$ from a training
-point. Once $\varepsilon$ exceeds that, every input is within reach of a dip. Now raise $m$, and
-watch the troughs.
+point. Once $\varepsilon$ exceeds that, every input is within reach of a dip. Now let us raise $m$,
+and watch the troughs.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 frames = []
 for m in np.linspace(0.22, 0.32, P.frames):
     score = fourier(m).function(interpolator(fourier(m), x))
@@ -241,13 +277,9 @@ for m in np.linspace(0.22, 0.32, P.frames):
     frames.append(
         pd.DataFrame({**known, "part": "zoom", "x": zoom, "score": score(zoom)})
     )
-    for part, distance in (("misclassified", 0), ("attackable", P.epsilon)):
-        start, stop = signs.attackable(distance).T
-        frames.append(pd.DataFrame({**known, "part": part, "x": start, "stop": stop}))
-cliff = pd.concat([frame for frame in frames if len(frame)], ignore_index=True)
-show.slider(
-    "figure-cliff", plots.troughs_against_decay, cliff, over="m", label="decay m"
-)
+    frames.append(pd.DataFrame(known | each for each in stretches(signs)))
+cliff = pd.concat(frames, ignore_index=True)
+show.figure("figure-cliff", plots.troughs_against_decay(cliff), cliff)
 
 # %% [markdown]
 r"""
@@ -255,8 +287,8 @@ r"""
 :name: figure-cliff
 :alt: As the decay grows, the troughs beside a spike rise above zero, and the attackable intervals shrink from the whole line to a small part.
 
-Above, the foot of one spike. Below, the whole line: the misclassified intervals, drawn at least
-a hairline wide, and the inputs within $\varepsilon$ of a wrong label.
+Three decays, with their adversarial risks. Above is the foot of one spike, and below is the whole
+line.
 ```
 
 All spikes have nearly the same shape, so their troughs clear zero almost together, and that is the
@@ -286,7 +318,7 @@ for name, weights in {
 r"""
 The higher survival helps, but it leaves about half of the line exposed. The other weights do nearly
 the whole job without it. So the cliff is mostly a matter of the spikes' shape.
-{doc}`Chapter 10 <cliff>` finds that shape, explains from it why the cliff is near $m = 0.3$, and
+{doc}`Chapter 5 <cliff>` finds that shape, explains from it why the cliff is near $m = 0.3$, and
 removes the troughs with no new data.
 
 The thesis reports the same for the SVM, for Legendre features and for real labels. The first comes
@@ -494,9 +526,9 @@ Margins
 : A normalised margin is the size of the smallest attack on a training point. So the hard-margin SVM
   is already a robust optimisation: among all linear classifiers, it keeps every training label
   under the largest moves. This remark is the one link between the thesis and the talk, and
-  {doc}`Chapter 5 <robustness>` makes a theorem of it. Adversarial training widens the margin faster
+  {doc}`Chapter 6 <robustness>` makes a theorem of it. Adversarial training widens the margin faster
   than ordinary training does {cite:p}`charles2019`, and {cite:t}`bartlett2017` suggest that large
-  margins signal robustness. {doc}`Chapter 7 <bridges>` tests that idea on this model.
+  margins signal robustness. {doc}`Chapter 8 <bridges>` tests that idea on this model.
 
 Geometry
 : An attack on one network often fools another {cite:p}`szegedy2013`, though it seldom steers both

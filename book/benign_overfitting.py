@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 11. Benign overfitting
+# 10. Benign overfitting
 
 The thesis {cite:p}`narang2020` works with clean labels. Real labels are noisy, and an interpolator
 fits every bit of that noise. The classical advice is never to do so. When does it do no harm?
@@ -17,7 +17,7 @@ say which derivations are only heuristic, and claim no novelty.
 
 **What you need.** {ref}`Ridge regression <ridge-regression>` and {ref}`Wishart matrices <wishart>`
 from the background chapter, {prf:ref}`theorem-1`, and the formulas for finite $n$ of
-{doc}`Chapter 8 <limits>`.
+{doc}`Chapter 9 <limits>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -40,7 +40,7 @@ from overparam.claims import benign_overfitting as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(**P.model_dump(), more_trials=2 * P.trials)
@@ -89,7 +89,35 @@ for d, price in prices.groupby("d")["price"].mean().items():
 r"""
 The model passes through every noisy target, and yet with many features it predicts almost nothing
 at a new point. The noise is stored in $n$ directions out of $d$, and a new point is nearly
-orthogonal to all of them.
+orthogonal to all of them. But as $d$ comes down to $n$ there is less and less room, and the price
+explodes. Let us add a signal, in the first feature, and look at the fit itself.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+rng = op.random_stream(P.seed, "three fits")
+X = rng.standard_normal((P.n, 4 * P.n))
+targets = X[:, 0] + P.noise * rng.standard_normal(P.n)
+
+fits = pd.DataFrame(
+    {"d": d, "j": j + 1, "coefficient": weight}
+    for d in (P.n // 2, P.n, 4 * P.n)
+    for j, weight in enumerate(op.min_norm_interpolator(X[:, :d], targets).weights)
+)
+start = {"n": P.n, "d": P.n // 2, "noise": P.noise}
+show.interactive("descent", plots.three_fits(fits), fits, **start)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-descent
+:name: figure-descent
+:alt: With few features the fit is close to the truth. With as many as points its coefficients are wild. With many more they are small again, the true one included.
+
+Least squares on the same {glue:text}`n` noisy points, with half as many features, as many, and four
+times as many.
+```
+
+At $d = n$ just one model fits the data, and it has to be taken however wild it is. Beyond that there
+are many, and the shortest of them is tame again.
 
 ## Double descent, exactly
 
@@ -461,7 +489,7 @@ We can now add noise to the thesis's own theorem. Real targets get normal noise,
 binary label is flipped with the chance $\nu$, which is called *label noise*.
 {cite:t}`muthukumar2020classification` treat this case.
 
-{doc}`Chapter 8 <limits>` wrote the labels as $\rho$ times the true feature, plus an uncorrelated
+{doc}`Chapter 9 <limits>` wrote the labels as $\rho$ times the true feature, plus an uncorrelated
 remainder of variance $1 - \rho^2$. Clean labels had $\rho = \sqrt{2/\pi}$. A flip multiplies a
 label by a random sign whose mean is $1 - 2\nu$, and leaves its square at 1. So the only change is
 that
@@ -499,9 +527,9 @@ $$
 V \approx S^2 \, \frac sn + \frac nd .
 $$
 
-That is Chapter 8's $V$, and we recognise the two terms of {eq}`equation-ranks`. Both tend to 0,
+That is Chapter 9's $V$, and we recognise the two terms of {eq}`equation-ranks`. Both tend to 0,
 because $s = n^r$ and $d = n^p$ with $r < 1 < p$. So all three regimes of {prf:ref}`theorem-1`
-should survive the noise. Chapter 8's sampler lets us look.
+should survive the noise. Chapter 9's sampler lets us look.
 """
 
 # %% tags=["remove-output"]

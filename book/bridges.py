@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 7. What robustness means for the thesis
+# 8. What robustness means for the thesis
 
 The talk shows that the regularised SVM is a robust classifier, and
 {prf:ref}`proposition-separable` extends that to separable data. The thesis shows an SVM that an
@@ -14,7 +14,7 @@ thesis's adversarial examples. This chapter builds three bridges between the two
 
 **What you need.** The ridge features of {doc}`Chapter 2 <support_vectors>`, the native margin of
 {doc}`Chapter 3 <margins>`, the spikes of {doc}`Chapter 4 <adversarial>`, and the robust SVM of
-{doc}`Chapter 5 <robustness>`. Each of the three sections can be read alone.
+{doc}`Chapter 6 <robustness>`. Each of the three sections can be read alone.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -41,7 +41,7 @@ from overparam.report.numbers import fixed
 from scipy.optimize import minimize_scalar
 from sklearn.svm import LinearSVC
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, d=P.d, m=P.m, epsilon=P.epsilon)

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 10. Why the cliff is near 0.3
+# 5. Why the cliff is near 0.3
 
 In {doc}`Chapter 4 <adversarial>` the adversarial risk fell off a cliff as the decay $m$ of the
 variances passed about 0.27. The thesis {cite:p}`narang2020` blames the troughs beside each spike.
@@ -47,7 +47,7 @@ from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 from scipy import integrate, optimize, special
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, trials=P.trials)

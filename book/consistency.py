@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 6. Robustness gives consistency
+# 7. Robustness gives consistency
 
 Why should a classifier that does well on its training set do well on new data? The usual answers
 count the models that it might have chosen. Is there a more direct one?
@@ -10,7 +10,7 @@ training point of the same label close by. A classifier that can stand small mov
 points must therefore do about as well on the test points. This chapter follows the second half of
 the talk {cite:p}`xu2008`. We compute the argument's every term, and find out how large "large" is.
 
-**What you need.** The robust SVM and {prf:ref}`lemma-1` from {doc}`Chapter 5 <robustness>`. From
+**What you need.** The robust SVM and {prf:ref}`lemma-1` from {doc}`Chapter 6 <robustness>`. From
 the background chapter, {ref}`the hinge loss <losses>`, and {ref}`Hoeffding's inequality, the union
 bound and almost sure convergence <concentration>`.
 """
@@ -37,7 +37,7 @@ from overparam.report import show, style
 from overparam.report.numbers import fixed
 from scipy.optimize import linear_sum_assignment
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, radius=P.radius, offset=P.offset)
@@ -234,7 +234,7 @@ on the printed statement are in order.
 - The talk prints $K$ where we have $\sqrt K$, which our choice of $\gamma_{n,c}$ needs. The printed
   form is weaker for $K \ge 1$, and a constant can absorb the difference otherwise, so the theorem
   stands.
-- The loss is now a mean. The last two terms are $1/n$ times Chapter 5's objective at the budget
+- The loss is now a mean. The last two terms are $1/n$ times Chapter 6's objective at the budget
   $nc$, so the regularised SVM is the classifier that makes them smallest.
 
 Here is the first bound in plain NumPy, for a classifier that we pick by hand.
@@ -551,7 +551,7 @@ r"""
 ```{exercise} A fixed budget
 :label: exercise-fixed-budget
 
-Chapter 5's budget is $nc$. If it is held at 2, the pairing radius is $2/n$. Does the unpaired share
+Chapter 6's budget is $nc$. If it is held at 2, the pairing radius is $2/n$. Does the unpaired share
 still vanish, on a line and in the plane?
 ```
 

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 8. To the limit
+# 9. To the limit
 
 The thesis makes two statements about large $n$: that there are three regimes, and that every point
 becomes a support vector once $d$ is of order $n \log n$. Its experiments stop at a few hundred
@@ -38,7 +38,7 @@ from overparam.claims import limits as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 largest = P.ensemble(P.n)
@@ -242,7 +242,7 @@ print("predicted SU", fixed(rho * S, 3), " CN", fixed(np.sqrt(U * V), 3))
 # %% [markdown]
 r"""
 That is close already at a hundred points. The first step needs $d$ far above $n$, since only then
-do the unfavoured features act as a plain penalty. {doc}`Chapter 11 <benign_overfitting>` finds $S$
+do the unfavoured features act as a plain penalty. {doc}`Chapter 10 <benign_overfitting>` finds $S$
 and $V$ for any $d > n$, in {eq}`equation-kept` and {eq}`equation-general-price`, and they turn into
 ours as $d / n$ grows. `op.approximate_risks` puts those into the two risks, and draws the lines
 below.

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 12. Other learners
+# 11. Other learners
 
 Everything in the thesis {cite:p}`narang2020` has two classes, and measures weights by their
 Euclidean length. Real problems often have many classes, and other norms are in wide use. Which of
@@ -10,13 +10,13 @@ the thesis's findings survive?
 it needs more features to get there. Classification can still succeed where regression fails, but in
 a narrower range. **With the $\ell_1$ norm, support vectors proliferate far more slowly.**
 
-As in {doc}`Chapter 11 <benign_overfitting>`, the results belong to the authors whom we name. We
+As in {doc}`Chapter 10 <benign_overfitting>`, the results belong to the authors whom we name. We
 could open their abstracts, and in one case their data and code, but not their theorems. The proofs
 and calculations are our own, and we claim no novelty for them.
 
 **What you need.** {ref}`The SVM and its dual <svm-and-kkt>` and {ref}`dual norms <dual-norms>` from
 the background chapter, {prf:ref}`proposition-exact-test`, and both halves of
-{doc}`Chapter 8 <limits>`.
+{doc}`Chapter 9 <limits>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -40,7 +40,7 @@ from overparam.report import show, style
 from overparam.report.numbers import fixed
 from scipy import optimize
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, p=P.p, r=P.r, trials=P.trials, support_trials=P.support_trials)
@@ -167,7 +167,7 @@ r"""
 ### How many features does it take?
 
 Take features of equal variance, and classes of equal size that do not depend on them. We repeat the
-rough calculation of {doc}`Chapter 8 <limits>`. The entry $C_{ic}$ has the sign of the target
+rough calculation of {doc}`Chapter 9 <limits>`. The entry $C_{ic}$ has the sign of the target
 $Z_{ic}$, less what the *other* points predict for it. So the condition asks that no point, when it
 is left out, gets a rival's score below $-1/k$.
 
@@ -234,7 +234,7 @@ $s = n^r$ are favoured. Let the label be the index of the largest among the firs
 let the number of classes grow with the data, as $k = n^t$, rounded and at least 2. Each class needs
 a favoured feature, so $t \le r$. This is the model of
 {cite:t}`subramanian2022`, and {cite:t}`wu2023` found exactly when the interpolator succeeds in it.
-We find an answer by the three steps of Chapter 8, which are a heuristic. We could not compare it with the text of their theorem. (Regression here means learning the $k$ features from their real values. That is $k$ copies of Chapter 1's problem, so nothing changes for it.)
+We find an answer by the three steps of Chapter 9, which are a heuristic. We could not compare it with the text of their theorem. (Regression here means learning the $k$ features from their real values. That is $k$ copies of Chapter 1's problem, so nothing changes for it.)
 
 **The signal.** Let $\mu$ be the mean of the largest of $k$ standard normal numbers, which grows
 like $\sqrt{2 \log k}$. Class $c$ is the label with the chance $1/k$, and its feature $z_c$ then has
@@ -250,7 +250,7 @@ For $k = 2$ we have $\mu = 1/\sqrt\pi$, and this is the familiar $\sqrt{2/\pi}$.
 about $\sqrt{2 \log k / k}$. Each class has few examples, so **more classes act just like label
 noise.**
 
-**Survival and contamination.** From here Chapter 8 applies word for word, once the targets are
+**Survival and contamination.** From here Chapter 9 applies word for word, once the targets are
 scaled to variance 1. The favoured features keep the share $S$, so that
 $\mathrm{SU} \approx \rho S$. The leftover variance $U$ is now close to 1, and
 $\mathrm{CN}^2 \approx UV$, with $V \approx S^2 s/n + n/d$.

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 9. Does it happen on real data?
+# 12. Does it happen on real data?
 
 Everything so far has used made-up features. Do real tables with more columns than rows make every
 point a support vector? And does it matter in practice which loss we train with?
@@ -43,7 +43,7 @@ from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 from scipy.spatial.distance import cdist
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(

@@ -44,7 +44,7 @@ from overparam.claims import regimes as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 ensemble = P.ensembles[0]
@@ -398,9 +398,8 @@ $2\theta / (2\pi)$.
 ```
 
 Try $\mathrm{SU} = 0.1$ and $\mathrm{CN} = 0.001$. The regression risk is $0.81$, hardly better than
-predicting
-0. The classification risk is $0.003$. This is the main idea of the chapter: **regression needs
-   survival near 1, but classification needs only survival well above contamination.**
+predicting zero. The classification risk is $0.003$. This is the main idea of the chapter:
+**regression needs survival near 1, but classification needs only survival well above contamination.**
 
 Let us measure both on one small training set, first in plain NumPy.
 """
@@ -461,7 +460,31 @@ interpolator's $\mathcal R$ and the binary interpolator's $\mathcal C$ converge 
 3. If $q > 1 - r + \frac{p - 1}{2}$, then $\mathcal R \to 1$ and $\mathcal C \to \frac12$.
 ```
 
-The thesis takes the theorem from {cite:t}`muthukumar2020classification`. We find the two thresholds
+The thesis takes the theorem from {cite:t}`muthukumar2020classification`. It divides the plane of
+$q$ and $r$ into three regions.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+q = round(ensemble.regime_middles[1], 6)
+sizes = np.geomspace(P.n, max(P.n, min(1e12, 10 ** (99 / P.p))), 45).round().astype(int)
+trend = pd.DataFrame(
+    [op.approximate_risks(op.Bilevel(n, P.p, q, P.r)) for n in sizes],
+    columns=["regression_risk", "classification_risk"],
+).assign(n=sizes, q=q)
+still = plots.regime_map(trend, op.Bilevel(P.n, P.p, q, P.r))
+show.interactive("regimes", still, trend, n=P.n, p=P.p, q=q, r=P.r)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-regimes
+:name: figure-regimes
+:alt: Three slanted bands: both tasks succeed on the left, only classification in the middle, and neither on the right. At a point of the middle band, the regression risk climbs to 1 with n while the classification risk falls to 0.
+
+(a) The theorem's three regimes for $p$ = {glue:text}`p`. (b) Both risks at the marked point, by the
+formulas of {doc}`Chapter 9 <limits>`.
+```
+
+In the middle band the two risks move apart as $n$ grows, though slowly. We find the two thresholds
 by a rough calculation, and then turn that into a proof for one favoured feature.
 
 ### The useless features are a ridge penalty
@@ -594,7 +617,7 @@ for several values of $q$, and averages the risks over random training sets. The
 `op.compare` runs every learner on every problem, and returns a table with a row for each trial.
 
 It never draws the {glue:text}`d` features. The unfavoured ones matter only through their Gram
-matrix $W$, and `sampler="gram"` draws that matrix directly. {doc}`Chapter 8 <limits>` shows how.
+matrix $W$, and `sampler="gram"` draws that matrix directly. {doc}`Chapter 9 <limits>` shows how.
 The name beside the seed gives this experiment random numbers of its own.
 """
 
@@ -658,7 +681,7 @@ Survival is about $1 / (1 + n^{q - (1 - r)})$. To take it from 0.9 to 0.1, the p
 grow by a factor of 81, and so $q$ must grow by $\log 81 / \log n$. That is 0.7 at the thesis's
 $n = 529$, while its regime 2 is only $(p - 1)/2 = 0.25$ wide. No plateau could fit.
 
-So the cheap way to see plateaus is to raise $p$. {doc}`Chapter 8 <limits>` takes the other way, and
+So the cheap way to see plateaus is to raise $p$. {doc}`Chapter 9 <limits>` takes the other way, and
 raises $n$ to a million. For this ensemble and these learners, `bilevel_risks` is a shortcut for
 `compare`.
 """

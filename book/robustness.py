@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 5. Regularisation is robustness
+# 6. Regularisation is robustness
 
 There are two ways to curb overfitting. One adds a penalty on complicated models. The other
 prepares for the training data to be slightly wrong. Which is better?
@@ -26,7 +26,7 @@ budgets: list[float] = [0.5, 1.0, 2.0, 4.0]  # where the min-max problem is solv
 sides: int = 64  # sides of the polygons that stand in for a disc
 noise: float = 0.05  # size of the nudges in the polynomial example
 gamma: float = 1.0  # the RBF kernel is exp(-gamma * squared distance)
-frames: int = 11  # positions of the slider
+frames: int = 11  # budgets for the two discs; three are drawn, and all are saved
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -40,7 +40,7 @@ from overparam.report.numbers import fixed
 from scipy.optimize import linprog, minimize, minimize_scalar
 from sklearn.svm import SVC
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, noise=P.noise, sides=P.sides, trials=P.trials)
@@ -142,7 +142,36 @@ $$
 $$
 
 A steep score is one that a small move can change a lot, so fearing small moves is the same as
-disliking steep scores. It remains to do this for many points and many dimensions.
+disliking steep scores. Here is the same game with ten points in the plane, of which the adversary
+may move any one by the distance $c$.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+crosses = [[1.2, 1.6], [1.5, -0.2], [2.8, 0.9], [2.4, -1.6], [0.9, -2.0]]
+rings = [[-1.4, 1.3], [-2.6, 0.2], [-1.8, -1.2], [-3.0, 1.9], [2.0, 0.5]]
+X, y, c = np.array(crosses + rings), np.repeat([1, -1], 5), 0.8
+
+fit = op.regularized_svm(X, y, c)
+worst = op.worst_case(X, y, op.Ball(c), fit.weights, fit.intercept)
+show.numbers(regularised=fixed(fit.objective, 3), attacked=fixed(worst.loss, 3))
+
+game = pd.DataFrame(X, columns=["x1", "x2"]).assign(y=y, c=c, b=fit.intercept)
+game[["w1", "w2"]], game[["moved1", "moved2"]] = fit.weights, X - worst.disturbance
+game["moves"] = worst.disturbance.any(axis=1)
+show.interactive("robust", plots.best_move(game), game, points=show.points(game), c=c)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-robust
+:name: figure-robust
+:alt: A line separates crosses from rings, except for one stray ring. An arrow within a ball pushes that ring further to the wrong side.
+
+The regularised SVM at $c = 0.8$, whose loss with its penalty is {glue:text}`regularised`. After the
+adversary's best move, its loss with no penalty is {glue:text}`attacked`.
+```
+
+The adversary pushes a point straight against the weights, and the harm that it does is exactly the
+penalty. It remains to prove this, in any dimension and for other kinds of adversary.
 
 ## What the adversary may do
 
@@ -482,20 +511,20 @@ for c in c_max * np.geomspace(0.005, 0.98, P.frames):
     frame[["x0", "x1"]], frame[["moved0", "moved1"]] = discs, discs - worst.disturbance
     frames.append(frame.assign(w0=fit.weights[0], w1=fit.weights[1], b=fit.intercept))
 lines = pd.concat(frames, ignore_index=True)
-show.slider("figure-budget", plots.boundaries, lines, over="c", label="budget c")
+show.figure("figure-budget", plots.boundaries(lines), lines)
 
 # %% [markdown]
 r"""
 ```{glue:figure} figure-budget
 :name: figure-budget
-:alt: Two overlapping discs of points and the robust boundary. A larger budget widens the strip between the dotted lines. The worst disturbance drags one misclassified point further to the wrong side.
+:alt: Two overlapping discs of points and the robust boundary. A larger budget widens the strip between the dotted lines.
 
-The robust SVM on {glue:text}`n` points from two overlapping discs. The worst disturbance starts at
-the dot and has length $c$, which soon takes it out of the picture.
+The robust SVM on {glue:text}`n` points from two overlapping discs. At the largest budget the
+dotted lines may lie outside the picture.
 ```
 
-A larger budget buys a flatter score and a wider strip. Notice how little this adversary cares
-about labels: it can spend everything on a point that is already misclassified. Robustness here is
+A larger budget buys a flatter score and a wider strip. The adversary cares little about labels,
+and can spend everything on a point that is already misclassified. So robustness here is
 about the training loss, and is no promise that predictions cannot be flipped.
 
 ## Separable data
@@ -592,7 +621,7 @@ Three adversaries on the two discs. The value levels off where the best classifi
 ```
 
 The box costs far more than a shared budget of the same size, and at most as much as a shared
-budget of $nc$. {doc}`Chapter 6 <consistency>` rests on that bound.
+budget of $nc$. {doc}`Chapter 7 <consistency>` rests on that bound.
 """
 
 # %% tags=["remove-input"]
@@ -737,7 +766,7 @@ directions.
 In the first figure no pair lies above its line. In the second, the whole image lies inside the
 ball. Whoever is safe against the whole ball is safe against the disc. The converse is far from
 true: the image is a thin curved sheet, and most of the ball is no image of anything.
-{doc}`Chapter 7 <bridges>` shows how much that can cost.
+{doc}`Chapter 8 <bridges>` shows how much that can cost.
 """
 
 # %% tags=["remove-input"]

@@ -27,7 +27,7 @@ qs: list[float] = [0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 1, 1.5]  # its values o
 steps: int = 100_000  # steps of gradient descent in Figure 2.3
 table_x: list[float] = [-0.75, -0.25, 0.25, 0.75]  # inputs of Table 2.1 and Figure 2.5
 table_lambdas: list[float] = [0.01, 0.5, 2.0]  # their ridge strengths
-frames: int = 11  # positions of the slider
+frames: int = 11  # strengths across the threshold; three are drawn, and all are saved
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -40,7 +40,7 @@ from overparam.claims import support_vectors as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
 
-op.require_version("0.2")
+op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials, d=P.ensembles[0].d, s=P.ensembles[0].s)
@@ -66,7 +66,42 @@ typically enough to pin the boundary down. Classical theory takes comfort in tha
 other point would change nothing, so those points would have been classified correctly even if we
 had not seen them.
 
-Now look at the other extreme. Suppose that the rows are orthogonal to each other, all with the
+Now give each point a *private feature*, which has some strength for that point and is 0 for all
+the others. A private feature is useless at a new point. But it lets the SVM top up one margin
+without touching the rest, and the stronger it is, the less weight that takes.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+crosses = [[0.5, 1.0], [0.9, -1.2], [2.2, 2.4], [3.4, 1.8], [2.4, 0.4]]
+rings = [[-0.7, 0.2], [-1.4, -2.4], [-3.0, -2.2], [-1.6, 1.0]]
+plane, y = np.array(crosses + rings), np.repeat([1, -1], [5, 4])
+points = pd.DataFrame(plane, columns=["x1", "x2"]).assign(y=y)
+
+frames = []
+for strength in (0, 5):
+    features = np.hstack([plane, strength * np.eye(len(y))])
+    fit, other = op.hard_margin_svm(features, y), op.min_norm_interpolator(features, y)
+    frames.append(points.assign(strength=strength, support=fit.support))
+    frames[-1][["svm_1", "svm_2"]] = fit.weights[:2]
+    frames[-1][["squares_1", "squares_2"]] = other.weights[:2]
+lines = pd.concat(frames, ignore_index=True)
+show.interactive("plane", plots.two_lines(lines), lines, points=show.points(points))
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-plane
+:name: figure-plane
+:alt: With no private features, a few points hold up the SVM, and its line differs from that of least squares. With strong ones every point is a support vector, and the lines coincide.
+
+Two classifiers through the origin, without private features and with them. Each line is where the
+score of a new point is 0.
+```
+
+With strong private features, the SVM leans less on the plane, until no point gets a margin above 1
+from the plane alone. Every margin is then topped up to exactly 1, which is what least squares asks
+for.
+
+That was contrived, but many random features do the same by themselves. Look at the other extreme. Suppose that the rows are orthogonal to each other, all with the
 squared length $d$. What the weights do for one point then does nothing for any other. So each point
 needs a piece $y_i \phi_i / d$ of its own to reach the margin 1, and a larger piece would only make
 the weights longer. Every margin is exactly 1. The background chapter showed that long random
@@ -605,14 +640,7 @@ for factor in np.linspace(3 / 8, 13 / 8, P.frames):
         frame.assign(support=fit.support, true_feature=fit.weights[0] * np.abs(x))
     )
 margins = pd.concat(frames, ignore_index=True)
-show.slider(
-    "figure-ridge-margins",
-    plots.ridge_margins,
-    margins,
-    over="factor",
-    label="λ / threshold",
-    still=0.2,
-)
+show.figure("figure-ridge-margins", plots.ridge_margins(margins), margins)
 
 # %% [markdown]
 r"""
@@ -624,7 +652,7 @@ Where each margin comes from, on the same points.
 ```
 
 A point under the level 1 is topped up to it, and no further. Below the threshold the tips of the V
-poke through, and those points are no support vectors. Move the slider to the right: the V flattens,
+poke through, and those points are no support vectors. From left to right the V flattens,
 and from the threshold on every point needs topping up.
 """
 

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from typing import NamedTuple
@@ -39,6 +40,28 @@ def site(chromium, tmp_path_factory):
 def browser(chromium):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=list(QUIET))
+
+
+@pytest.fixture
+def visit(site, browser):
+    """Opens a page. A script error fails the test, as does a request beyond the disk."""
+    contexts, faults = [], []
+
+    def open_page(name, viewport=None, query="", **device):
+        contexts.append(context := browser.new_context(viewport=viewport, **device))
+        context.set_default_timeout(60_000)
+        context.route(re.compile("^(?!file:|data:|blob:)"), lambda route: route.abort())
+        context.on("requestfailed", lambda request: faults.append(request.url))
+        context.on("weberror", lambda error: faults.append(error.error.message))
+        page = context.new_page()
+        page.goto((site / f"{name}.html").as_uri() + query)
+        page.evaluate("window.MathJax?.startup?.promise.then(() => null)")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
 
 
 class Outcome(NamedTuple):

@@ -73,10 +73,10 @@ print(f"factor {FACTOR}\\n" * 30 * size)
 from IPython.display import display
 from overparam.report.claims import Claim, Control
 from overparam.report.outcomes import below
-from overparam.report.markup import claim_box
+from overparam.report.markup import claims
 control = Control("Five more.", below("the size", size + 5, 5))
 claim = Claim("small", "Toy", "The size is under 5.", below("the size", size, 5), control).record()
-display({"text/markdown": claim_box(claim)}, raw=True, metadata={"overparam": {"claim": claim}})
+display({"text/markdown": claims([claim])}, raw=True, metadata={"overparam": {"claims": [claim]}})
 print("and longer\\n" * 100)
 """
 

@@ -32,6 +32,16 @@ function markWhatScrolls() {
   }
 }
 
+// Not every browser unfolds what a link leads to.
+function unfoldTarget() {
+  const target = document.querySelector("details:not([open]) :target");
+  if (!target) return;
+  target.closest("details").open = true;
+  target.scrollIntoView();
+}
+
+addEventListener("hashchange", unfoldTarget);
+addEventListener("load", unfoldTarget);
 document.addEventListener("click", downloadFromDisk);
 document.addEventListener("DOMContentLoaded", () => {
   // A solution's whole title folds it, and a link within the title would confuse that.

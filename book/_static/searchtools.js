@@ -61,7 +61,7 @@ const Search = (() => {
 
   function setIndex(places) {
     addEventListener("load", () => {
-      for (const field of document.querySelectorAll('input[name="q"]')) field.value = query;
+      for (const field of document.querySelectorAll('form input[name="q"]')) field.value = query;
       if (wanted.length && document.getElementById("search-results")) show(places);
     });
   }

@@ -15,7 +15,7 @@ def require_version(release: str) -> None:
     Parameters
     ----------
     release : str
-        Its major and minor number, such as "0.2". A later one gives a warning.
+        Its major and minor number, such as "0.3". A later one gives a warning.
 
     Raises
     ------

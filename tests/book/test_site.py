@@ -22,8 +22,7 @@ from pypdf import PdfReader
 pytestmark = pytest.mark.chapters
 
 SOURCES = Sources.find()
-SLIDERS = ["regimes", "support_vectors", "margins", "adversarial", "robustness"]
-SLIDERS += ["cliff", "benign_overfitting", "other_learners"]
+SLIDERS = ["regimes", "margins", "cliff", "benign_overfitting", "other_learners"]
 PHONE = {"width": 360, "height": 800}
 # Maths and tables that are cut off at their start, or at their end with no sign of more to see.
 CUT_OFF = """() => {
@@ -36,28 +35,6 @@ CUT_OFF = """() => {
     return shown && (left < edges.left - 2 || (right > edges.right + 2 && !scrolls));
   }).map((each) => each.textContent);
 }"""
-
-
-@pytest.fixture
-def visit(site, browser):
-    """Opens a page. A script error fails the test, as does a request beyond the disk."""
-    context, faults = browser.new_context(), []
-    context.set_default_timeout(60_000)
-    context.route(re.compile("^(?!file:|data:|blob:)"), lambda route: route.abort())
-    context.on("requestfailed", lambda request: faults.append(request.url))
-    context.on("weberror", lambda error: faults.append(error.error.message))
-
-    def open_page(name, viewport=None, query=""):
-        page = context.new_page()
-        if viewport:
-            page.set_viewport_size(viewport)
-        page.goto((site / f"{name}.html").as_uri() + query)
-        page.evaluate("window.MathJax?.startup?.promise.then(() => null)")
-        return page
-
-    yield open_page
-    context.close()
-    assert not faults
 
 
 def parsed(path):

@@ -85,19 +85,27 @@ def spikes(frame: pd.DataFrame) -> Figure:
     return with_legend(figure, columns=3)
 
 
+def score_and_attacks(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 3.7), layout="constrained")
+    line, strip = figure.subplots(2, height_ratios=[3, 1], sharex=True)
+    curve, points = (frame[frame["part"] == part] for part in ("score", "training"))
+    line.plot(curve["x"], curve["score"], color=_SCORE, linewidth=0.6)
+    style.labelled_points(line, points["x"], points["score"], points["score"], ms=5, mew=1)
+    line.set(ylabel="score", ylim=(-1.25, 1.25))
+    _stretches(strip, frame)
+    return figure
+
+
 def troughs_against_decay(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(0.85 * style.WIDTH, 3.9), layout="constrained")
-    zoom, strip = figure.subplots(2, height_ratios=[3, 1])
-    _zoom(zoom, frame[frame["part"] == "zoom"], label="")
-    m, risk = frame.iloc[0][["m", "adversarial_risk"]]
-    title = f"$m = {m:.3g}$: adversarial risk {fixed(risk)}"
-    zoom.set(title=title, ylim=(-0.07, 0.2), ylabel="score", xlabel="input $x$, beside one spike")
-    for level, part in enumerate(("attackable", "misclassified")):
-        rows = frame[frame["part"] == part]
-        spans = list(zip(rows["x"], rows["stop"] - rows["x"], strict=True))
-        strip.broken_barh(spans, (level - 0.35, 0.7), color=_WRONG, linewidth=0.4)
-    strip.set_yticks([0, 1], ["attackable", "misclassified"])
-    strip.set(xlim=(-1, 1), ylim=(-0.6, 1.6), xlabel="input $x$")
+    shown = style.first_middle_last(frame, "m")
+    figure = Figure(figsize=(style.WIDTH, 3.7), layout="constrained")
+    axes = figure.subplots(2, len(shown), height_ratios=[3, 1], sharey="row")
+    for (zoom, strip), rows in zip(axes.T, shown, strict=True):
+        _zoom(zoom, rows[rows["part"] == "zoom"], label="")
+        m, risk = rows.iloc[0][["m", "adversarial_risk"]]
+        zoom.set(title=f"$m = {m:.3g}$: {fixed(risk)}", ylim=(-0.07, 0.2), xticks=[])
+        _stretches(strip, rows)
+    axes[0, 0].set_ylabel("score beside a spike")
     return figure
 
 
@@ -151,3 +159,12 @@ def _zoom(axes: Axes, rows: pd.DataFrame, label: str = "wrong sign") -> None:
     axes.fill_between(x, score.clip(upper=0), color=_WRONG, linewidth=0, label=label)
     axes.axhline(0, **style.THEORY | {"linewidth": 0.7})
     axes.set_xlim(x.min(), x.max())
+
+
+def _stretches(axes: Axes, frame: pd.DataFrame) -> None:
+    for level, part in enumerate(("attackable", "misclassified")):
+        rows = frame[frame["part"] == part]
+        spans = list(zip(rows["x"], rows["stop"] - rows["x"], strict=True))
+        axes.broken_barh(spans, (level - 0.35, 0.7), color=_WRONG, linewidth=0.4)
+    axes.set_yticks([0, 1], ["attackable", "misclassified"])
+    axes.set(xlim=(-1, 1), ylim=(-0.6, 1.6), xlabel="input $x$")

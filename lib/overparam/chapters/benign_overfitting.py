@@ -48,6 +48,18 @@ class Parameters(ChapterParameters):
         return max(largest, 300 * self.n**2 + 15_000 * self.n) + FLOATS_A_ROW * rows
 
 
+def three_fits(frame: pd.DataFrame) -> Figure:
+    fits = frame.groupby("d")
+    figure, axes = panels(*(f"$d = {d}$" for d in fits.groups), columns=3, height=2.5, sharey=True)
+    for panel, (_, rows) in zip(axes, fits, strict=True):
+        colour = style.LEARNER_COLOURS["real"]
+        panel.vlines(rows["j"], 0, rows["coefficient"], color=colour, linewidth=1, label="the fit")
+        panel.plot(1, 1, "o", color=style.INK, mfc="none", label="the one true coefficient")
+        panel.set_xlabel("feature $j$")
+    axes[0].set(ylabel="coefficient", ylim=(-1.3, 1.5))
+    return with_legend(figure)
+
+
 def double_descent(frame: pd.DataFrame, n: int) -> Figure:
     figure, axes = panels("the first feature is true", "the truth is spread", sharey=True)
     for panel, (_, rows) in zip(axes, frame.groupby("truth"), strict=True):

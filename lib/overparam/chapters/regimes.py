@@ -16,6 +16,8 @@ from overparam.report.numbers import fixed
 from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.studies.bilevel import floats_needed, require_solvable
 
+_REGIMES = {"both succeed": style.GREEN, "only classification": style.BLUE, "both fail": style.RED}
+
 
 class Parameters(ChapterParameters):
     n: int = Field(ge=4)
@@ -95,6 +97,23 @@ def decaying_weights(frame: pd.DataFrame) -> Figure:
     left.set(xlabel="feature $k$", ylabel=r"variance $\lambda_k$")
     right.set(xlabel="feature $k$", ylabel="share of all variance")
     return with_legend(figure, columns=5)
+
+
+def regime_map(frame: pd.DataFrame, point: Bilevel) -> Figure:
+    figure, (left, right) = panels("the limits", "at the dot", width_ratios=[3, 2], height=3.1)
+    ends = np.array([0, 1, (point.p + 1) / 2, point.p])  # of the regimes, at r = 0
+    for (name, colour), start, stop in zip(_REGIMES.items(), ends, ends[1:], strict=False):
+        left.fill_betweenx([0, 1], [start, start - 1], [stop, stop - 1], color=colour, alpha=0.25)
+        middle = max(start + stop, 1.2) / 2
+        words = left.text(middle - 0.04, 0.04, name, ha="right", va="center", size=11)
+        words.set(rotation=-45, rotation_mode="anchor", transform_rotates_text=True)
+    left.plot(point.q, point.r, "o", color=style.INK)
+    left.set(xlim=(0, point.p), ylim=(0, 1), xlabel="exponent $q$", ylabel="exponent $r$")
+    for name in ("regression", "classification"):
+        right.plot(frame["n"], frame[f"{name}_risk"], color=style.RISK_COLOURS[name], label=name)
+    right.set(xlabel="training points $n$", ylabel="risk", ylim=(0, 1.05))
+    log_scale(right)
+    return with_legend(figure)
 
 
 def risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:

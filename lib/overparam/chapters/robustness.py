@@ -5,7 +5,9 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
@@ -96,20 +98,36 @@ def controls(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def best_move(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.8)
+    axes.set(xlim=(-4, 4), ylim=(-3, 3), aspect="equal", xlabel="$x_1$", ylabel="$x_2$")
+    _strip(axes, *frame.iloc[0][["w1", "w2", "b"]])
+    labelled_points(axes, frame["x1"], frame["x2"], frame["y"])
+    x1, x2, to1, to2, c = frame.loc[frame["moves"], ["x1", "x2", "moved1", "moved2", "c"]].iloc[0]
+    axes.add_patch(Circle((x1, x2), c, color=_ROBUST, alpha=0.15, label="the adversary's ball"))
+    axes.annotate(
+        "", (to1, to2), (x1, x2), arrowprops={"arrowstyle": "->", "color": _ROBUST, "lw": 2}
+    )
+    return with_legend(figure)
+
+
 def boundaries(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(height=3.4)
-    reach = frame["x0"].abs().max() + 0.4
-    axes.set(xlim=(-reach, reach), ylim=(-1.3, 1.3), aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
-    w0, w1, b, c = frame.iloc[0][["w0", "w1", "b", "c"]]
+    shown = style.first_middle_last(frame, "c")
+    titles = (f"$c = {plain(rows['c'].iloc[0], 2)}$" for rows in shown)
+    figure, axes = panels(*titles, columns=3, height=2.3, sharey=True)
+    reach = frame["x0"].abs().max() + 0.2
+    for panel, rows in zip(axes, shown, strict=True):
+        panel.set(xlim=(-reach, reach), ylim=(-1.3, 1.3), aspect="equal", xlabel="$x_0$")
+        _strip(panel, *rows.iloc[0][["w0", "w1", "b"]])
+        labelled_points(panel, rows["x0"], rows["x1"], rows["y"], ms=3.5, mew=0.7)
+    axes[0].set_ylabel("$x_1$")
+    return with_legend(figure, columns=4)
+
+
+def _strip(axes: Axes, w0: float, w1: float, b: float) -> None:
     boundary(axes, w0, w1, b, color=_SVM, label="boundary")
     for level in (-1, 1):
         boundary(axes, w0, w1, b + level, color=_SVM, linestyle=":", label=r"score $\pm 1$")
-    labelled_points(axes, frame["x0"], frame["x1"], frame["y"], ms=5, mew=1)
-    worst = frame.iloc[int(frame["margin"].round(6).argmin())]
-    path = worst[["x0", "moved0"]], worst[["x1", "moved1"]]
-    axes.plot(*path, "o-", color=_ROBUST, markevery=[0], label="worst disturbance")
-    axes.set_title(rf"$c = {plain(c, 3)}$: $\|w\| = {fixed(np.hypot(w0, w1))}$")
-    return with_legend(figure)
 
 
 def separable_values(frame: pd.DataFrame) -> Figure:

@@ -122,17 +122,36 @@ def ridge_support(frame: pd.DataFrame) -> Figure:
     return with_legend(figure, columns=4)
 
 
+def two_lines(frame: pd.DataFrame) -> Figure:
+    fits = frame.groupby("strength")
+    figure, axes = panels(*(f"strength {each:g}" for each in fits.groups), height=2.6, sharey=True)
+    for panel, (_, rows) in zip(axes, fits, strict=True):
+        panel.set(xlim=(-4, 4), ylim=(-3, 3), aspect="equal", xlabel="$x_1$")
+        svm, squares = (rows.iloc[0][[f"{name}_1", f"{name}_2"]] for name in ("svm", "squares"))
+        style.boundary(panel, *svm, color=_SVM, linewidth=2.5, label="SVM")
+        style.boundary(panel, *squares, color=_INTERPOLATOR, ls="--", label="least squares")
+        held = rows[rows["support"]]
+        panel.plot(
+            held["x1"], held["x2"], "o", color=_SVM, alpha=0.25, ms=14, label="support vector"
+        )
+        style.labelled_points(panel, rows["x1"], rows["x2"], rows["y"])
+    axes[0].set_ylabel("$x_2$")
+    return with_legend(figure)
+
+
 def ridge_margins(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels()
-    x, earned, margins = frame["x"], frame["true_feature"], frame["pointwise_margin"]
-    axes.plot(x, earned, label="from the true feature", **style.THEORY)
-    axes.vlines(x, earned, margins, color=_SVM, alpha=0.35, label="from the spurious one")
-    for flag, colour, label in ((True, _SVM, "support vector"), (False, style.RED, "beyond")):
-        chosen = frame["support"] == flag
-        axes.plot(x[chosen], margins[chosen], "o", color=colour, label=label)
-    factor, count = frame["factor"].iloc[0], frame["support"].sum()
-    axes.set_title(rf"$\lambda = {factor:g}\,\lambda_T$: {count} support vectors of {len(frame)}")
-    axes.set(xlabel="input $x$", ylabel="margin", ylim=(0, 2.2))
+    shown = style.first_middle_last(frame, "factor")
+    titles = (rf"$\lambda = {rows['factor'].iloc[0]:.3g}\,\lambda_T$" for rows in shown)
+    figure, axes = panels(*titles, columns=3, sharey=True)
+    for panel, rows in zip(axes, shown, strict=True):
+        x, earned, margins = rows["x"], rows["true_feature"], rows["pointwise_margin"]
+        panel.plot(x, earned, label="from the true feature", **style.THEORY)
+        panel.vlines(x, earned, margins, color=_SVM, alpha=0.35, label="from the spurious one")
+        for flag, colour, label in ((True, _SVM, "support vector"), (False, style.RED, "beyond")):
+            chosen = rows["support"] == flag
+            panel.plot(x[chosen], margins[chosen], "o", color=colour, ms=3, label=label)
+        panel.set_xlabel("input $x$")
+    axes[0].set(ylabel="margin", ylim=(0, 2.2))
     return with_legend(figure, columns=2)
 
 

@@ -187,9 +187,8 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
             Control("Random numbers stand in for the contamination.", follows(noise)),
             Amendment(
                 "ambiguity",
-                "They do along the thesis's own sweep, Figure 4.1, where the adversarial risk "
-                "follows the ratio of contamination to survival. They need not between other "
-                "models.",
+                "Along the thesis's sweep in Figure 4.1, the adversarial risk follows the ratio"
+                " of contamination to survival. Between other models it need not.",
                 follows(frame["contamination"].to_numpy()),
             ),
         ),

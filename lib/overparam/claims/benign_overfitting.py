@@ -1,4 +1,4 @@
-"""The statements of Chapter 11, each with its test and its control. Neither source makes them."""
+"""The statements of Chapter 10, each with its test and its control. Neither source makes them."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The statements of Chapter 7, each with its test and its control. Neither source makes them."""
+"""The statements of Chapter 8, each with its test and its control. Neither source makes them."""
 
 import pandas as pd
 

@@ -51,7 +51,7 @@ def small_example(table: pd.DataFrame, lines: pd.DataFrame) -> list[Claim]:
             Control("The SVM has no intercept.", printed("without_intercept")),
             Amendment(
                 "ambiguity",
-                "They are those of the SVM with an intercept.",
+                "The margins of Table 3.1 are those of the SVM with an intercept.",
                 printed("pointwise_margin"),
             ),
         ),
@@ -190,8 +190,9 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             Control("The signal has its printed strength.", nearly_all("printed")),
             Amendment(
                 "ambiguity",
-                r"They do if the $\sigma$ of Figure 3.3, which the definition lacks, is the scale "
-                "of the signal.",
+                "At large $d$, weak features make nearly every point a support vector, if the "
+                r"$\sigma$ of Figure 3.3, which Definition 1.3.2 lacks, is the scale of the "
+                "signal.",
                 nearly_all("faint"),
             ),
         ),
@@ -263,7 +264,12 @@ def theorem_4(P: Parameters) -> Claim:
         r"$\hat\alpha \cdot \phi(x) / (\sqrt d \, \|S\hat\alpha\|)$, as the proof has it.",
         test("printed"),
         Control("The printed formula.", test("printed")),
-        Amendment("misprint", "The numerator needs an absolute value.", test("amended")),
+        Amendment(
+            "misprint",
+            r"The gradient-weighted margin is $|\hat\alpha \cdot \phi(x)| / (\sqrt d \, "
+            r"\|S\hat\alpha\|)$, with an absolute value in the numerator.",
+            test("amended"),
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""The statements of Chapter 12, each with its test and its control. Neither source makes them."""
+"""The statements of Chapter 11, each with its test and its control. Neither source makes them."""
 
 import pandas as pd
 
@@ -59,7 +59,7 @@ def classes_support(frame: pd.DataFrame) -> Claim:
             "The number of classes makes no difference.",
             test(op.student_approximation(frame["n"], frame["d"])),
         ),
-        method="The threshold is that of the same test for two classes, in Chapter 8.",
+        method="The threshold is that of the same test for two classes, in Chapter 9.",
     )
 
 

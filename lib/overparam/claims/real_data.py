@@ -1,4 +1,4 @@
-"""The statements of Chapter 9, each with its test and its control."""
+"""The statements of Chapter 12, each with its test and its control."""
 
 import numpy as np
 import pandas as pd

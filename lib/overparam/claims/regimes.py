@@ -123,7 +123,7 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
                 last.d / last.head >= 3 * P.n * np.log(P.n), "No $q$ here is so large."
             ),
             Control("The real interpolator stands in for the binary one.", joins(real)),
-            method=r"Chapter 8 finds the change complete at $3n \log n$, so we ask for that. The "
+            method=r"Chapter 9 finds the change complete at $3n \log n$, so we ask for that. The "
             "tolerance is too small to see in Figure 1.3, and allows for a rare draw with one "
             "point just off the margin.",
         ),
@@ -195,7 +195,8 @@ def range_of_q(P: Parameters) -> Claim:
         Control("The printed statement, $q = 0$.", printed),
         Amendment(
             "misprint",
-            "It needs $q > 0$, as in Definition 1.3.5. At $q = 0$ only $s < n$ features are left.",
+            "The first regime needs $q > 0$, as Definition 1.3.5 does. At $q = 0$ only $s <"
+            " n$ features have any variance, and they cannot fit $n$ labels.",
             test(op.GaussianFeatures(replace(_SMALL, q=0.01))),
         ),
     )

@@ -97,8 +97,9 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
             Control("The amended threshold is raised by 0.1%.", predicts(probe >= 1.001)),
             Amendment(
                 "misprint",
-                r"The sum is $\sum_i |x_i| (\|x\|_\infty - |x_i|)$, as the thesis's method yields "
-                "and its table requires.",
+                "On ridge features, the strength from which every point is a support vector is "
+                r"the root of $\sum_i |x_i| (\|x\|_\infty - |x_i|)$, as the thesis's method "
+                "yields and its table requires.",
                 predicts(probe >= 1),
             ),
             method=_PROBES,
@@ -112,8 +113,9 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
             Control("The printed, strict inequality.", strict),
             Amendment(
                 "misprint",
-                r"It is $\lambda \ge \lambda_T$. The strict form is the condition for every "
-                "multiplier to be positive.",
+                r"Every point is a support vector when $\lambda \ge \lambda_T$, equality "
+                "included. The strict inequality is the condition for every multiplier to be "
+                "positive.",
                 predicts(probe >= 1) & predicts(probe > 1, "all_multipliers_positive"),
             ),
             method=_PROBES,
@@ -219,7 +221,8 @@ def path(frame: pd.DataFrame) -> list[Claim]:
             Control("The printed statement.", moves("spurious", 1)),
             Amendment(
                 "error",
-                r"What rises is its share of the margin, $\lambda |\hat\alpha_{i+1}|$.",
+                r"As the strength $\lambda$ grows, each spurious feature's share of its point's "
+                r"margin, $\lambda |\hat\alpha_{i+1}|$, rises. The weight itself need not.",
                 moves("contribution", 1),
             ),
         ),

@@ -158,8 +158,8 @@ def useful_features(P: Parameters) -> Claim:
         Control("Two independent features, labelled by their sum.", test("independent")),
         Amendment(
             "ambiguity",
-            "They do when they are noisy copies of one signal, which is the case the passage has "
-            "in mind.",
+            "Features that are noisy copies of one signal correlate with the label and with"
+            " each other. This is the case that the passage has in mind.",
             test("copies"),
         ),
         method="No sample proves that a correlation is exactly 0, so we take it to mean 0.05.",

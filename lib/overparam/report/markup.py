@@ -1,10 +1,12 @@
 """Tables and claims as Markdown that both Jupyter and the book can render."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-AMENDMENTS = {"error": "Amended", "misprint": "Amended", "ambiguity": "Our reading"}
+# What introduces the source's own form of a statement, for each kind of amendment.
+AS_PRINTED = {"error": "As printed", "misprint": "As printed", "ambiguity": "Read literally"}
 
 
 def literal(text: object) -> str:
@@ -23,13 +25,39 @@ def badge(verdict: str) -> str:
     return f'<span class="verdict verdict-{verdict}">{verdict}</span>'
 
 
-def claim_box(claim: Mapping[str, Any]) -> str:
-    """A claim's record as the box that a chapter shows."""
+def claims(records: Sequence[Mapping[str, Any]]) -> str:
+    """A section's claims: each correction in the open, and one line that unfolds to the others."""
+    blocks = [_correction(claim) for claim in records if "amended" in claim]
+    if others := [claim for claim in records if "amended" not in claim]:
+        counts = Counter(claim["verdict"] for claim in others)
+        verdicts = " ".join(f"{badge(verdict)}&nbsp;{count}" for verdict, count in counts.items())
+        noun = "statement" if len(others) == 1 else "statements"
+        opened = " open" if "fails" in counts else ""
+        blocks.append(f'<details class="claims"{opened}>')
+        blocks[-1] += f"<summary>We tested {len(others)} {noun} here: {verdicts}</summary>"
+        for claim in others:
+            blocks += [*_opening(claim, claim["statement"]), _evidence(claim), "</div>"]
+        blocks.append("</details>")
+    return "\n\n".join(blocks)
+
+
+def _correction(claim: Mapping[str, Any]) -> str:
     paragraphs = [
-        f'<div class="claim claim-{claim["verdict"]}" id="claim-{claim["id"]}">',
-        f"{badge(claim['verdict'])} **{claim['source']}.** {claim['statement']}",
+        *_opening(claim, claim["amended"]),
+        "<details><summary>The source's form, and the test</summary>",
+        f"*{AS_PRINTED[claim['kind']]}:* {claim['statement']}",
+        _evidence(claim),
+        "</details></div>",
     ]
-    if "amended" in claim:
-        paragraphs.append(f"**{AMENDMENTS[claim['kind']]}:** {claim['amended']}")
-    paragraphs += [f'<span class="evidence">{claim["account"]}</span>', "</div>"]
     return "\n\n".join(paragraphs)
+
+
+def _opening(claim: Mapping[str, Any], statement: str) -> list[str]:
+    return [
+        f'<div class="claim claim-{claim["verdict"]}" id="claim-{claim["id"]}">',
+        f"{badge(claim['verdict'])} **{claim['source']}.** {statement}",
+    ]
+
+
+def _evidence(claim: Mapping[str, Any]) -> str:
+    return f'<span class="evidence">{claim["account"]}</span>'

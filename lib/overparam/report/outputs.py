@@ -11,7 +11,7 @@ METADATA_KEY = "overparam"
 
 
 def attached(outputs: Iterable[NotebookNode], kind: str) -> Iterator[dict[str, Any]]:
-    """The attachments of those outputs that show a "figure", a "table" or a "claim"."""
+    """The attachments of those outputs that show a "figure", a "table" or "claims"."""
     for output in outputs:
         attachment = output.get("metadata", {}).get(METADATA_KEY, {})
         if kind in attachment:
@@ -24,4 +24,4 @@ def all_outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
 
 
 def claims_of(notebook: NotebookNode) -> list[dict[str, Any]]:
-    return [attachment["claim"] for attachment in attached(all_outputs(notebook), "claim")]
+    return [each for shown in attached(all_outputs(notebook), "claims") for each in shown["claims"]]

@@ -1,4 +1,4 @@
-"""What a notebook shows: figures, sliders, tables, claims, and numbers for its prose.
+"""What a notebook shows: figures of three kinds, tables, claims, and numbers for its prose.
 
 Each output carries its data in ``metadata["overparam"]``. Files are written only when the command
 has named a results folder, so a notebook that is opened in Jupyter leaves nothing behind.
@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import urlencode
 
 import pandas as pd
 from IPython.display import publish_display_data
@@ -29,6 +30,22 @@ _HIDDEN = "application/papermill.record/"  # MyST-NB's prefix for a glued value 
 def figure(name: str, drawn: Figure, data: pd.DataFrame) -> None:
     """Show and glue a figure as `name`, and save it with the data behind it."""
     _show_picture(name, drawn, data, {"series": as_text(plotted_series(drawn))})
+
+
+def interactive(name: str, still: Figure, data: pd.DataFrame, **start: float | str) -> None:
+    """Show the figure of ``_static/interactive/NAME.js``, and glue it as ``figure-NAME``.
+
+    It starts from those values of `start` that fit its ranges. Print, Jupyter and a browser without
+    scripts get the picture `still`.
+    """
+    query = urlencode({f"{name}.{key}": value for key, value in start.items()})
+    extras = {"series": as_text(plotted_series(still)), "interactive": name, "start": query}
+    _show_picture(f"figure-{name}", still, data, extras)
+
+
+def points(frame: pd.DataFrame) -> str:
+    """The columns `x1`, `x2` and `y`, as an interactive figure's points."""
+    return ";".join(f"{x1:g},{x2:g},{y:g}" for x1, x2, y in frame[["x1", "x2", "y"]].to_numpy())
 
 
 def slider(
@@ -83,11 +100,11 @@ def table(name: str, shown: pd.DataFrame, data: pd.DataFrame) -> None:
 
 
 def claims(*checked: Claim) -> None:
-    for claim in checked:
-        record = claim.record()
-        publish_display_data(
-            {"text/markdown": markup.claim_box(record)}, {METADATA_KEY: {"claim": record}}
-        )
+    """Show all of a section's claims, in one call, so that they fold into one line."""
+    records = [claim.record() for claim in checked]
+    publish_display_data(
+        {"text/markdown": markup.claims(records)}, {METADATA_KEY: {"claims": records}}
+    )
 
 
 def numbers(**values: float | str) -> None:

@@ -63,7 +63,7 @@ def use_theme() -> None:
 
 
 def panels(
-    *titles: str, columns: int = 2, height: float = 2.9, **shared: Any
+    *titles: str, columns: int = 2, height: float = 2.9, **layout: Any
 ) -> tuple[Figure, list[Axes]]:
     """A figure with a lettered panel for each title, or one plain panel for none."""
     count = max(len(titles), 1)
@@ -71,7 +71,7 @@ def panels(
     rows = -(-count // columns)
     width = WIDTH if titles else 0.85 * WIDTH
     figure = Picture(figsize=(width, rows * height + 0.4), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    axes = list(figure.subplots(rows, columns, squeeze=False, **layout).flat)
     for letter, title, panel in zip("abcdefgh", titles, axes, strict=False):
         panel.set_title(f"({letter}) {title}")
     return figure, axes
@@ -155,3 +155,9 @@ def with_legend(figure: Figure, columns: int = 3) -> Figure:
         entries.values(), entries, loc="outside lower center", ncols=columns, columnspacing=1.4
     )
     return figure
+
+
+def first_middle_last(frame: pd.DataFrame, column: str) -> list[pd.DataFrame]:
+    """The rows of three of that column's values, or of both if it has two."""
+    groups = [rows for _, rows in frame.groupby(column)]
+    return [groups[place] for place in sorted({0, len(groups) // 2, len(groups) - 1})]

@@ -22,8 +22,8 @@ def approximate_risks(
     """Approximate the two risks of Theorem 1 at a finite n, with nothing fitted.
 
     The share that a favoured feature keeps, and the price of what it leaves unexplained, are those
-    of `approximate_ridge`, and are good unless d is within a few of n. Chapter 8 of the book
-    derives the risks from them, Chapter 11 adds noise, and Chapter 12 more classes.
+    of `approximate_ridge`, and are good unless d is within a few of n. Chapter 9 of the book
+    derives the risks from them, Chapter 10 adds noise, and Chapter 11 more classes.
 
     Parameters
     ----------
@@ -93,7 +93,7 @@ def approximate_ridge(
 
     The cutoff solves ``sum(S) + penalty / cutoff = n``, where ``S = v / (v + cutoff)`` for each
     variance v. The price of noise is ``V = sum(S^2) / (n - sum(S^2))``, and the risk is
-    ``(1 + V) sum((1 - S)^2 truth^2) + V noise^2``. Chapter 11 of the book derives this. It is good
+    ``(1 + V) sum((1 - S)^2 truth^2) + V noise^2``. Chapter 10 of the book derives this. It is good
     when ``n - sum(S^2)`` is large, and so not when d is within a few of n.
 
     Parameters

@@ -5,6 +5,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from overparam.publish.sphinx import (
     downloads,
+    interactive,
     ledger,
     mending,
     numbering,
@@ -27,10 +28,12 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-read", ledger.label_claims)
     app.connect("doctree-read", provenance.annotate_chapter)
     app.connect("doctree-read", sliders.attach_frames)
+    app.connect("doctree-read", interactive.attach_holders)
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
     app.connect("write-started", mending.keep_doctrees)
     app.connect("doctree-resolved", downloads.link_pdf)
     app.connect("doctree-resolved", search.add_page, priority=900)  # once references have names
+    app.connect("html-page-context", interactive.add_scripts)
     app.connect("build-finished", downloads.write_scripts)
     app.connect("build-finished", search.write_index)
     app.connect("build-finished", source.write_pages)

@@ -48,10 +48,17 @@ class Ledger(SphinxDirective):
         if view == "counts":
             blocks = [*_banner(chapters), *_counts(records)]
         elif view == "claims":
-            blocks = [block for name in claims for block in _tests(name, claims[name])]
+            titles = {each.name: each.sources.title(each.name) for each in chapters}
+            return [self._section(name, titles[name], claims[name]) for name in claims]
         else:
             blocks = [*_departures(records, view)] or ["There are none in this build."]
         return self.parse_text_to_nodes("\n\n".join(blocks))
+
+    def _section(self, chapter: str, title: str, records: list[Record]) -> nodes.section:
+        """A real section, so that the page's contents lead to it."""
+        entries = self.parse_text_to_nodes("\n\n".join(_tests(records)))
+        anchor = f"claims-of-{chapter.replace('_', '-')}"
+        return nodes.section("", nodes.title(text=title), *entries, ids=[anchor])
 
 
 def _banner(chapters: list[Chapter]) -> Iterator[str]:
@@ -78,14 +85,13 @@ def _counts(records: list[Record]) -> Iterator[str]:
         yield f"**{len(chosen)} {subject}:** {' &ensp; '.join(parts)}"
 
 
-def _tests(chapter: str, records: list[Record]) -> Iterator[str]:
-    yield f":::{{rubric}} {{doc}}`/book/{chapter}`\n:::"
+def _tests(records: list[Record]) -> Iterator[str]:
     for claim in records:
         control = claim["control"]
-        tested = f"{claim['method']} *Control:* {control['change']} {_CONTROLS[control['verdict']]}"
+        tested = f"{claim['method']} {claim['account']} *Control:* {control['change']}"
         yield (
             f"- {markup.badge(claim['verdict'])} {_said(claim)}\\\n"
-            f'  <span class="evidence">{tested.strip()}</span>'
+            f'  <span class="evidence">{tested.strip()} {_CONTROLS[control["verdict"]]}</span>'
         )
 
 
@@ -99,7 +105,8 @@ def _departures(records: list[Record], view: str) -> Iterator[str]:
 
 def _said(claim: Record) -> str:
     link = f"{{ref}}`{claim['source']} <claim-{claim['id']}>`."
-    amended = (
-        f" *{markup.AMENDMENTS[claim['kind']]}:* {claim['amended']}" if "kind" in claim else ""
-    )
-    return f"{link} {claim['statement']}{amended}"
+    if "amended" in claim:
+        return (
+            f"{link} {claim['amended']} *{markup.AS_PRINTED[claim['kind']]}:* {claim['statement']}"
+        )
+    return f"{link} {claim['statement']}"

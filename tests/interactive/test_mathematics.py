@@ -1,0 +1,196 @@
+"""The mathematics of the interactive figures, run in Chromium, against the library."""
+
+import itertools
+
+import numpy as np
+import overparam as op
+import pytest
+from overparam.publish.sources import Sources
+from overparam.publish.sphinx.interactive import with_its_needs
+
+FOLDER = Sources.find().root / "book/_static/interactive"
+NAMES = ["plane", "regimes", "spikes", "robust", "descent"]
+RANDOM_STATES = 240
+SOLVE = """([solver, states, names]) => states.map((state) => {
+  try {
+    const found = globalThis[solver](state);
+    return Object.fromEntries(names.map((name) => [name, found[name]]));
+  } catch (error) {
+    if (error instanceof NoAnswer) return error.message;
+    throw error;
+  }
+})"""
+
+
+@pytest.fixture(scope="module")
+def page(browser):
+    page = browser.new_page()
+    scripts = (each for name in NAMES for each in with_its_needs(FOLDER / f"{name}.js"))
+    for script in dict.fromkeys(scripts):
+        page.add_script_tag(path=script)
+    return page
+
+
+def numbers(page, figure):
+    """Every corner of the figure's own ranges, and then states within them, of every scale."""
+    ranges = page.evaluate(
+        f"Object.entries({figure}Figure.fields).filter(([, field]) => field.range)"
+        ".map(([name, field]) => [name, field.range])"
+    )
+    rng, names = np.random.default_rng([*figure.encode()]), [name for name, _ in ranges]
+
+    def drawn(low, high, step, knee):
+        place = rng.uniform(*np.arcsinh(np.array([low, high]) / (knee or 1e9)))
+        value = np.clip(round((knee or 1e9) * np.sinh(place) / step) * step, low, high)
+        return int(value) if step == 1 else float(value)
+
+    limits = [[each.get(key) for key in ("min", "max", "step", "knee")] for _, each in ranges]
+    corners = itertools.product(*(each[:2] for each in limits))
+    inside = ([drawn(*each) for each in limits] for _ in range(RANDOM_STATES))
+    return [dict(zip(names, values, strict=True)) for values in (*corners, *inside)], rng
+
+
+def assert_agree(page, solver, states, library, names, **tolerance):
+    """`library` gives the same outputs in the same order, or None for a state with no answer."""
+    answers = 0
+    for state, found in zip(states, page.evaluate(SOLVE, [solver, states, names]), strict=True):
+        if (expected := library(**state)) is None:
+            assert isinstance(found, str), state
+        else:
+            assert found == pytest.approx(dict(zip(names, expected, strict=True)), **tolerance), (
+                state
+            )
+            answers += 1
+    assert len(states) / 2 < answers < len(states)
+
+
+def some_points(rng):
+    """Few or many, separable or not, and on a grid coarse enough for ties and coincidences."""
+    count, grid = rng.choice([1, 2, 3, 5, 9, 20, 40]), rng.choice([0.05, 0.05, 1])
+    X = (rng.uniform(-1, 1, (count, 2)) * rng.choice([0.3, 3, 10]) / grid).round() * grid
+    if rng.random() < 0.1:
+        X[:, 1] = X[:, 0] / 2
+    y = op.sign(X @ rng.normal(size=2) + rng.choice([0, 0, 2]) * rng.normal(size=count))
+    return [{"x1": a, "x2": b, "label": c} for a, b, c in np.column_stack([X, y]).tolist()]
+
+
+def arrays(points):
+    table = np.array([list(point.values()) for point in points])
+    return table[:, :2], table[:, 2]
+
+
+def test_spikes(page):
+    def library(n, d, m, epsilon, taper, flipped):
+        if d < n:
+            return None
+        y, frequencies = op.sign(op.midpoints(n)), np.arange(1, d + 1) // 2
+        y[flipped] *= -1
+        fade = 1 - frequencies / (frequencies[-1] + 1) if taper else 1
+        pattern = op.sign_pattern(op.fourier_interpolator(op.polynomial_weights(d, m) * fade, y))
+        return pattern.classification_risk(), pattern.adversarial_risk(epsilon)
+
+    states, rng = numbers(page, "spikes")
+    # Random states seldom meet the cliff, or troughs that just touch zero.
+    cliff = np.arange(0.25, 0.33, 0.002)
+    states += [{"n": 32, "d": 2000, "m": m, "epsilon": 0.05} for m in cliff]
+    states += [{"n": 8, "d": d, "m": 0, "epsilon": 0.05} for d in (8, 9, 16, 31, 32, 63, 64, 255)]
+    states = [
+        state | {"taper": taper, "flipped": []} for state in states for taper in (False, True)
+    ]
+    for state in states[32 : 32 + 2 * RANDOM_STATES : 3]:
+        state["flipped"] = np.flatnonzero(rng.random(state["n"]) < 0.2).tolist()
+    names = ["classification_risk", "adversarial_risk"]
+    assert_agree(page, "solveSpikes", states, library, names, abs=1e-5)
+
+
+def test_plane(page):
+    def library(points, strength):
+        X, y = arrays(points)
+        features = np.hstack([X, strength * np.eye(len(y))])
+        if len(set(y)) < 2:
+            return None
+        try:
+            svm = op.hard_margin_svm(features, y)
+        except op.NotSeparableError:
+            return None
+        lines = svm.weights[:2], op.min_norm_interpolator(features, y).weights[:2]
+        if np.linalg.norm(lines, axis=1).min() < 1e-9:
+            return None
+        return svm.support.sum(), svm.margin, op.angle_degrees(*lines)
+
+    states, rng = numbers(page, "plane")
+    states += [{"strength": strength} for strength in (0, 0.01, 20) for _ in range(60)]
+    states = [state | {"points": some_points(rng)} for state in states]
+    names = ["support_vectors", "margin", "angle"]
+    assert_agree(page, "solvePlane", states, library, names, rel=1e-6, abs=1e-5)
+
+
+def test_regimes(page):
+    def library(n, p, q, r, label_noise):
+        try:
+            return op.approximate_risks(op.Bilevel(n, p, q, r), label_noise=label_noise)
+        except op.InputError:
+            return None
+
+    states, _ = numbers(page, "regimes")
+    states += [state | {"q": state["p"] - state["r"]} for state in states[:60]]
+    names = ["regression_risk", "classification_risk"]
+    assert_agree(page, "solveRegimes", states, library, names, rel=1e-7, abs=0)
+
+
+def test_robust(page):
+    def library(points, c, norm):
+        X, y = arrays(points)
+        if len(set(y)) < 2:
+            return None
+        dual = {"1": np.inf, "2": 2, "inf": 1}[norm]
+        robust = op.robust_svm(X, y, op.Ball(c, float(norm)))
+        return robust.objective, op.regularized_svm(X, y, c, norm=dual).objective
+
+    states, rng = numbers(page, "robust")
+    states += [{"c": c} for c in (0, 0.01, 0.5, 1, 50) for _ in range(15)]
+    norms = itertools.cycle(["1", "2", "inf"])
+    states = [state | {"points": some_points(rng), "norm": next(norms)} for state in states]
+    pair = [{"x1": y, "x2": 0, "label": y} for y in (-1, 1)]  # whose margin is 1
+    states += [
+        {"points": pair, "c": c, "norm": next(norms)} for c in np.repeat([0.999, 1, 1.001], 3)
+    ]
+    names = ["robust_value", "regularised_value"]
+    assert_agree(page, "solveRobust", states, library, names, rel=1e-6, abs=1e-9)
+
+
+def descent_problem(d, decay, noise, spread):
+    truth = 1 / np.arange(1, 2001) if spread else np.eye(1, 2000)[0]
+    variances = np.pad(op.polynomial_weights(d, decay), (0, 2000 - d))
+    return op.GaussianFeatures(variances, truth=truth / np.linalg.norm(truth), noise=noise)
+
+
+def test_descent(page):
+    def library(n, penalty, **problem):
+        risk = op.approximate_ridge(descent_problem(**problem), n, penalty).regression_risk
+        return [risk] if np.isfinite(risk) else None
+
+    states, rng = numbers(page, "descent")
+    states += [
+        each | {"d": each["n"] + k, "penalty": 0} for each in states[:40] for k in (-1, 0, 1)
+    ]
+    states = [state | {"spread": bool(rng.random() < 0.5)} for state in states]
+    assert_agree(page, "solveDescent", states, library, ["regression_risk"], rel=1e-6, abs=1e-15)
+
+
+def test_descents_one_fit_is_ridge_regression_on_normal_points(page):
+    draws = np.array(page.evaluate("Array.from({length: 200}, (_, i) => [...normalRow(i)])"))
+    # The singular values of independent normal numbers have these ends (Marchenko and Pastur).
+    edges = np.sqrt(2001) + np.array([1, -1]) * np.sqrt(200)
+    assert np.linalg.svd(draws, compute_uv=False)[[0, -1]] == pytest.approx(edges, rel=0.02)
+    states, rng = numbers(page, "descent")
+    for state in states[:100]:
+        state["spread"] = bool(rng.random() < 0.5)
+        found = page.evaluate("(state) => oneFit(state).risk", state)
+        n, penalty = state.pop("n"), state.pop("penalty")
+        problem = descent_problem(**state)
+        sample = problem.at(draws[:n, :-1])
+        fit = op.ridge_regression(
+            sample.X, sample.targets + state["noise"] * draws[:n, -1], penalty
+        )
+        assert found == pytest.approx(problem.risks(fit)["regression_risk"], rel=1e-4, abs=1e-12)

@@ -1,0 +1,308 @@
+"""The interactive figures on the built pages, handled as a reader would."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from bs4 import BeautifulSoup
+from overparam.publish.sources import Sources
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.chapters
+
+PAGES = {
+    "plane": "support_vectors",
+    "regimes": "regimes",
+    "spikes": "adversarial",
+    "robust": "robustness",
+    "descent": "benign_overfitting",
+}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+each_figure = pytest.mark.parametrize("name", PAGES)
+
+
+class Figure:
+    def __init__(self, page, name):
+        self.page, self.name = page, name
+        self.root = page.locator(f"[data-interactive={name}]")
+        self.root.evaluate("(root) => root.scrollIntoView({block: 'center', behavior: 'instant'})")
+
+    def __getitem__(self, output):
+        return float(self.root.locator(f"output[name={output}]").inner_text())
+
+    def outputs(self):
+        return self.root.locator("output").all_inner_texts()
+
+    def text(self, part):
+        return self.root.locator(f".{part}").inner_text()
+
+    def type(self, **values):
+        for key, value in values.items():
+            self.root.locator(f"input[name={key}]").fill(str(value))
+
+    def press(self, label):
+        self.root.get_by_role("button", name=label).click()
+
+    def centre(self, label):
+        box = self.root.get_by_role("button", name=label).first.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(self, label, right, down):
+        x, y = self.centre(label)
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + right, y + down, steps=4)
+        self.page.mouse.up()
+
+    def link(self):
+        self.press("Copy link")
+        return self.root.get_by_label("Link to this figure").input_value()
+
+    def state(self, key):
+        return parse_qs(urlsplit(self.link()).query, keep_blank_values=True)[f"{self.name}.{key}"][
+            0
+        ]
+
+    def assert_sound(self):
+        expect(self.root).to_have_attribute("aria-busy", "false")
+        assert not re.search("NaN|Infinity|undefined|could not be", self.root.inner_html())
+
+
+@pytest.fixture
+def figure(visit):
+    def opened(name, state="", **device):
+        query = "&".join(f"{name}.{setting}" for setting in state.split("&") if setting)
+        return Figure(visit(f"book/{PAGES[name]}", query=f"?{query}", **device), name)
+
+    return opened
+
+
+def test_planes_prompt_comes_true(figure):
+    plane = figure("plane")
+    margin, angle = plane["margin"], plane["angle"]
+    plane.drag("Point 4,", 0, 120)
+    assert plane["margin"] == margin
+    assert abs(plane["angle"] - angle) > 5
+    plane.press("Reset")
+    seen = []
+    for strength in (0, 1, 2, 3, 4, 5):
+        plane.type(strength=strength)
+        seen.append((plane["support_vectors"], -plane["angle"]))
+    assert all(list(each) == sorted(each) for each in zip(*seen, strict=True))
+    assert seen[-2][0] < 9
+    assert seen[-2][1] < 0
+    assert seen[-1] == (9, 0)
+
+
+def test_regimes_prompt_comes_true(figure):
+    regimes = figure("regimes")
+    regression, classification = regimes["regression_risk"], regimes["classification_risk"]
+    regimes.type(n=10**12)
+    assert regimes["regression_risk"] > 0.9 > regression
+    assert (clean := regimes["classification_risk"]) < 0.02 < classification
+    regimes.type(label_noise=0.2)
+    assert clean < regimes["classification_risk"] < 0.05
+    regimes.drag("The point", -90, 0)
+    assert max(regimes["regression_risk"], regimes["classification_risk"]) < 0.01
+    regimes.drag("The point", 160, 0)
+    assert regimes["classification_risk"] > 0.45
+
+
+def test_spikes_prompt_comes_true(figure):
+    spikes = figure("spikes")
+    assert spikes["adversarial_risk"] == 1
+    spikes.type(m=0.32)
+    assert spikes["adversarial_risk"] < 0.2
+    before = spikes["classification_risk"]
+    spikes.press("point 20,")
+    assert 0 < spikes["classification_risk"] - before < 1 / 32  # less than one point's share
+    assert spikes.state("flipped") == "20"
+    spikes.press("Reset")
+    spikes.root.get_by_label("taper").check()
+    assert spikes["adversarial_risk"] == 0.05
+
+
+def test_robusts_prompt_comes_true(figure):
+    robust, values = figure("robust"), set()
+    for ball, c in (("2", 0.8), ("2", 3), ("1", 3), ("inf", 3)):
+        robust.root.locator(f"[name=norm][value='{ball}']").check()
+        robust.type(c=c)
+        robust.drag("Point 1,", 10, 10)
+        assert robust["robust_value"] == robust["regularised_value"]
+        values.add(robust["robust_value"])
+    assert len(values) == 4
+    robust.press("Reset")
+    robust.drag("Point 10,", -200, 0)
+    assert robust["robust_value"] == 0 < robust["regularised_value"]
+    assert "The values part" in robust.text("says")
+
+
+def test_descents_prompt_comes_true(figure):
+    descent, risks = figure("descent"), {}
+    for penalty in (0, 20):
+        for d in (32, 63, 65, 128):
+            descent.type(penalty=penalty, d=d)
+            own = re.search(r"has the risk ([\d.]+\d)", descent.text("says"))[1]
+            risks[penalty, d] = descent["regression_risk"], float(own)
+    assert min(risks[0, 63] + risks[0, 65]) > 3 * max(risks[0, 32] + risks[0, 128])
+    assert risks[20, 32] < risks[20, 63] < risks[20, 65] < risks[20, 128]
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "reason"),
+    [
+        ("plane", "points=1,1,1;2,0,1", "both classes"),
+        ("plane", "points=1,0,1;2,0,-1;0,1,1", "No line through the origin"),
+        ("plane", "points=1,1,1;1,1,-1", "coincide"),
+        ("plane", "points=1,1,1;1,1,-1&strength=1", "cancel"),
+        ("robust", "points=", "both classes"),
+        ("regimes", "q=1.4", "would weigh less"),
+        ("spikes", "d=20", "too few"),
+        ("descent", "d=64", "infinite"),
+    ],
+)
+def test_a_state_with_no_answer_says_why(figure, name, state, reason):
+    shown = figure(name, state)
+    assert reason in shown.text("no-answer")
+    assert set(shown.outputs()) == {""}
+    shown.assert_sound()
+    empty = shown.root.locator("svg *").count()
+    shown.press("Reset")
+    assert all(shown.outputs())
+    assert not shown.text("no-answer")
+    assert shown.root.locator("svg *").count() > empty
+
+
+def test_losing_the_answer_leaves_no_old_picture(figure):
+    spikes = figure("spikes")
+    spikes.type(d=20)
+    assert spikes.root.locator(".squares, .area.wrong").count() == 0
+    assert set(spikes.outputs()) == {""}
+
+
+@pytest.mark.parametrize(
+    ("name", "state"),
+    [
+        ("spikes", "n=1e9&d=Infinity&m=&epsilon=0x1&taper=yes&flipped=32"),
+        ("spikes", "n=2.5&d=-4&flipped=" + "1," * 9000),
+        ("regimes", "n=1e400&p=NaN&q=0&r=1"),
+        ("plane", "points=<img src=x onerror=alert(1)>&strength=-1"),
+        ("robust", "points=" + ";".join(["1,1,1"] * 41) + "&norm=constructor&c=1e99"),
+        ("descent", "d=1e12&<b>n</b>=3"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_bad_values_in_the_address_get_their_defaults_and_a_notice(figure, name, state):
+    shown = figure(name, state)
+    notice, outputs = shown.text("notice"), shown.outputs()
+    assert notice.count("the address") + notice.count("The address") == state.count("&") + 1
+    assert shown.root.locator("img, b").count() == 0
+    shown.press("Reset")
+    assert shown.outputs() == outputs
+
+
+@each_figure
+def test_every_slider_takes_the_keys_and_a_link_brings_the_state_back(figure, name):
+    shown = figure(name)
+    start, path = shown.outputs(), urlsplit(shown.page.url).path
+    pairs = zip(
+        *(shown.root.get_by_role(role).all() for role in ("slider", "spinbutton")), strict=True
+    )
+    for slider, box in pairs:
+        before = float(box.input_value())
+        for key, end in (("End", "max"), ("Home", "min")):
+            slider.press(key)
+            assert float(box.input_value()) == float(box.get_attribute(end))
+            shown.assert_sound()
+        box.fill(str(before).removesuffix(".0"))
+        slider.press("ArrowRight")
+        assert float(box.input_value()) > before
+    changed, link = shown.outputs(), shown.link()
+    assert changed != start
+    shown.page.wait_for_timeout(400)  # the address follows after a pause
+    assert urlsplit(shown.page.url).path == path  # the theme turns the page on an arrow key
+    shown.page.reload()
+    assert shown.outputs() == changed
+    shown.press("Reset")
+    assert (shown.outputs(), urlsplit(shown.page.url).query) == (start, "")
+    shown.page.goto(link)
+    assert shown.outputs() == changed
+    expect(shown.root).to_be_in_viewport()
+
+
+def test_points_take_the_keys_and_the_mouse(figure):
+    plane = figure("plane", "points=1,1,1;-1,0,-1")
+    plane.root.get_by_role("button", name="Point 1,").focus()
+    for key in ("ArrowRight", "Shift+ArrowDown", "Tab", "Enter"):
+        plane.page.keyboard.press(key)
+    assert plane.state("points") == "1.1,0.5,1;-1,0,1"
+    plane.press("Add a point")
+    plane.page.keyboard.press("Delete")
+    plane.press("Point 2,")
+    x, y = plane.centre("Point 2,")
+    plane.page.mouse.click(x, y - 60)
+    assert re.fullmatch(r"1.1,0.5,1;-1,0,-1;-1,1[.\d]*,-1", plane.state("points"))
+    plane.drag("Point 1,", 0, -200)
+    plane.press("Point 2,")
+    plane.press("Remove a point")
+    assert plane.state("points") == "-1,0,-1"
+
+
+def test_the_training_points_of_spikes_take_the_keys(figure):
+    spikes = figure("spikes")
+    spikes.root.get_by_role("button", name="point 0,").focus()
+    for key in ("ArrowRight", "Enter", "ArrowRight", "Space"):
+        spikes.page.keyboard.press(key)
+    assert spikes.state("flipped") == "1,2"
+
+
+@pytest.mark.parametrize(
+    ("name", "handle"),
+    [
+        ("plane", "Point 1,"),
+        ("robust", "Point 10,"),
+        ("regimes", "The point"),
+        ("spikes", "Marker"),
+        ("descent", "Marker"),
+    ],
+)
+def test_a_finger_drags_on_a_phone_and_the_page_stays_put(figure, name, handle):
+    shown = figure(name, color_scheme="dark", **PHONE)
+    before, (x, y) = shown.outputs(), shown.centre(handle)
+    top, touch = shown.page.evaluate("scrollY"), shown.page.context.new_cdp_session(shown.page)
+    for kind, step in (("touchStart", 0), ("touchMove", 15), ("touchMove", 30)):
+        finger = [{"x": x - step, "y": y + step}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": finger})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    shown.assert_sound()
+    assert shown.outputs() != before
+    assert shown.page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [top, 360]
+
+
+@each_figure
+def test_print_and_a_browser_without_scripts_get_the_still_picture(site, browser, figure, name):
+    printed, plain = figure(name).page, browser.new_page(java_script_enabled=False)
+    expect(printed.locator(f"#figure-{name} img")).to_be_hidden()
+    plain.goto(printed.url)
+    printed.emulate_media(media="print")
+    for page in (printed, plain):
+        for part in ("img", ".caption-text"):
+            expect(page.locator(f"#figure-{name} {part}")).to_be_visible()
+        for part in ("[data-interactive]", ".live-caption"):
+            expect(page.locator(f"#figure-{name} {part}")).to_be_hidden()
+    plain.close()
+
+
+def test_the_front_page_opens_on_a_figure(visit):
+    page = visit("book/index")
+    expect(page.locator("[data-interactive=spikes] .panel-line")).to_be_in_viewport()
+
+
+def test_scripts_are_light_and_only_where_a_figure_is(site):
+    for path in (site / f"{name}.html" for name in Sources.find().pages()):
+        soup = BeautifulSoup(path.read_bytes(), "html.parser")
+        scripts = [
+            each["src"].partition("?")[0] for each in soup.select('script[src*="interactive/"]')
+        ]
+        assert bool(scripts) == bool(soup.select("[data-interactive]")), path
+        assert sum((path.parent / each).stat().st_size for each in scripts) <= 150_000
