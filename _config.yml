@@ -11,6 +11,14 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
+# With a repository's address here, each chapter gets a button that opens it on Binder.
+repository:
+  url: ""
+  branch: main
+launch_buttons:
+  binderhub_url: https://mybinder.org
+  notebook_interface: jupyterlab
+
 bibtex_bibfiles: [book/references.bib]
 
 html:
@@ -33,6 +41,9 @@ sphinx:
     strip_signature_backslash: true  # or an attribute loses its trailing underscore
     toc_object_entries_show_parents: hide
     bibtex_reference_style: author_year
+    copybutton_prompt_text: '>>> ?|\.\.\. ?'
+    copybutton_prompt_is_regexp: true
+    html_context: {default_mode: auto}
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [page.js, slider.js]

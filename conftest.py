@@ -1,5 +1,7 @@
 """Extends nbval, which cannot see pictures, with a check of every series that a figure plots."""
 
+import numpy as np
+import overparam as op
 import pytest
 from nbval.plugin import IPyNbCell
 from overparam.publish.baselines import read_baselines
@@ -9,6 +11,11 @@ from overparam.report.series import differences, from_text
 
 # A chapter is tested through its executed notebook. Importing its source would run it again.
 collect_ignore_glob = ["book/*.py", "*/__main__.py"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def names_of_the_examples(doctest_namespace):
+    doctest_namespace.update(np=np, op=op)
 
 
 @pytest.hookimpl(wrapper=True)

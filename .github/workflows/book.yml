@@ -17,6 +17,10 @@ jobs:
         with:
           python-version: "3.11"
       - run: bash .ci/run
+      - name: Add the launch buttons for Binder
+        run: |
+          yq -i ".repository.url = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\"" _config.yml
+          make book
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -2,17 +2,18 @@
 const siteRoot = new URL("..", document.currentScript.src);
 
 // Called by the scripts under _downloads.
-function saveFile(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+function saveFile(name, base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-// On disk a browser ignores `download`, and would show these files as raw text.
+// On disk a browser ignores `download`, and would show any file but a table.
 function downloadFromDisk(event) {
-  const link = event.target.closest('a[download]:is([href$=".ipynb"], [href$=".json"])');
+  const link = event.target.closest('article a[download]:not([href$=".csv"]), .btn-download-source-button');
   if (!link || location.protocol !== "file:") return;
   event.preventDefault();
-  const src = new URL(`_downloads/${link.pathname.split("/").slice(-2).join("/")}.js`, siteRoot);
+  const src = new URL(`_downloads/${link.href.slice(siteRoot.href.length)}.js`, siteRoot);
   document.head.append(Object.assign(document.createElement("script"), { src }));
 }
 
@@ -43,7 +44,10 @@ function unfoldTarget() {
 addEventListener("hashchange", unfoldTarget);
 addEventListener("load", unfoldTarget);
 document.addEventListener("click", downloadFromDisk);
+// On a phone the contents are a drawer, which would go on hiding the place that was chosen.
+document.addEventListener("click", (event) => event.target.closest("dialog a[href]")?.closest("dialog").close());
 document.addEventListener("DOMContentLoaded", () => {
+  document.querySelector(".btn-download-source-button")?.setAttribute("download", "");
   // A solution's whole title folds it, and a link within the title would confuse that.
   for (const link of document.querySelectorAll(".solution > .admonition-title a")) {
     link.replaceWith(...link.childNodes);

@@ -2,12 +2,13 @@
 // and a text for each section, numbered item, glossary term and function.
 const Search = (() => {
   const MOST = 40;
-  const SPELLINGS = [[/([iy])z(?=[aei])/g, "$1s"], [/neighbor/g, "neighbour"], [/center/g, "centr"]];
+  const SPELLINGS = [[/([iy])z(?=[aei])/g, "$1s"], [/neighbor/g, "neighbour"], [/center/g, "centr"],
+    [/parametri/g, "parameteri"], [/^l_/, "l"]];
   const WORD = /[\p{L}\p{N}_]+(?:\.\p{N}+|(?<=\p{N})\.\p{L}\b)*/gu;
   const folder = new URL(".", document.currentScript.src);
   const query = new URLSearchParams(location.search).get("q") ?? "";
 
-  const spelt = (word) => SPELLINGS.reduce((w, rule) => w.replace(...rule), word.toLowerCase());
+  const spelt = (word) => SPELLINGS.reduce((w, rule) => w.replace(...rule), word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase());
   const words = (text) => (text.match(WORD) ?? []).map(spelt);
   const wanted = words(query.replace(/\b(op|overparam)\.(estimators\.)?/, ""));
   // "2" must not find "2.1", but "interpol" may find "interpolator".

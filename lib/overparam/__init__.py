@@ -3,6 +3,9 @@
 The names in ``__all__`` are public. Everything else in the package is internal.
 """
 
+import importlib
+from types import ModuleType
+
 from overparam.errors import (
     InputError,
     NotCertifiedError,
@@ -176,3 +179,10 @@ __all__ = [
     "weak_features",
     "worst_case",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`estimators` is loaded on first use, since scikit-learn is slow to import."""
+    if name == "estimators":
+        return importlib.import_module("overparam.estimators")
+    raise AttributeError(f"module 'overparam' has no attribute {name!r}")

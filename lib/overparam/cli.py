@@ -174,8 +174,9 @@ def list_(chapter: str | None) -> None:
     """List the chapters, or one chapter's parameters."""
     sources = Sources.find()
     if chapter is None:
+        width = max(map(len, sources.chapters()))
         for name in sources.chapters():
-            click.echo(f"{name:<17}{sources.title(name)}")
+            click.echo(f"{name:<{width}}  {sources.title(name)}")
         return
     model = parameters_model(sources.require(chapter))
     for name, default in sources.defaults(chapter).items():

@@ -192,7 +192,7 @@ class HardMarginSVC(_Classifier):
 
     Examples
     --------
-    >>> model = HardMarginSVC().fit([[1], [3], [9]], ["low", "high", "high"])
+    >>> model = op.estimators.HardMarginSVC().fit([[1], [3], [9]], ["low", "high", "high"])
     >>> model.predict([[1.9], [2.1]]).tolist(), model.support_.tolist()
     (['low', 'high'], [0, 1])
     """
@@ -237,7 +237,8 @@ class MinNormClassifier(_Classifier):
 
     Examples
     --------
-    >>> MinNormClassifier(kernel="rbf").fit([[1], [2], [3]], ["a", "b", "a"]).interpolates_
+    >>> model = op.estimators.MinNormClassifier(kernel="rbf")
+    >>> model.fit([[1], [2], [3]], ["a", "b", "a"]).interpolates_
     True
     """
 
@@ -296,7 +297,7 @@ class RobustSVC(_Classifier):
 
     Examples
     --------
-    >>> RobustSVC(radius=0.5).fit([[-1], [1]], [0, 1]).coef_.round(6).tolist()
+    >>> op.estimators.RobustSVC(radius=0.5).fit([[-1], [1]], [0, 1]).coef_.round(6).tolist()
     [[2.0]]
     """
 

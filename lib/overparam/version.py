@@ -24,7 +24,7 @@ def require_version(release: str) -> None:
 
     Examples
     --------
-    >>> require_version(__version__)
+    >>> op.require_version(op.__version__)
     """
     wanted, installed = _major_and_minor(release), _major_and_minor(__version__)
     said = f"This was written for overparam {release}, and {__version__} is installed."

@@ -3,8 +3,6 @@
 import json
 import re
 import shlex
-import subprocess
-import sys
 import unicodedata
 from collections import Counter
 from urllib.parse import unquote, urlsplit
@@ -35,6 +33,12 @@ CUT_OFF = """() => {
     return shown && (left < edges.left - 2 || (right > edges.right + 2 && !scrolls));
   }).map((each) => each.textContent);
 }"""
+# Tables whose first column leaves the screen when they are scrolled to their end.
+LABELS_LOST = """[...document.querySelectorAll("article .scrolls:has(> table)")].filter((box) => {
+  box.scrollLeft = box.scrollWidth;
+  const label = box.querySelector("td");
+  return label.getBoundingClientRect().left < box.getBoundingClientRect().left - 1;
+}).map((box) => box.textContent)"""
 
 
 def parsed(path):
@@ -49,6 +53,56 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
+    assert page.evaluate(LABELS_LOST) == []
+    if page.locator(".bd-toc-nav a").count():
+        page.locator("button.secondary-toggle:visible").dispatch_event("click")
+        page.locator("dialog[open] .bd-toc-nav a").first.dispatch_event("click")
+        assert page.locator("dialog[open]").count() == 0
+
+
+def test_the_notation_and_the_source_pages_fit_a_phone(visit):
+    assert visit("book/notation", PHONE).locator(".scrolls table").count() == 0
+    source = visit("_modules/learners/robust.py", PHONE, is_mobile=True)
+    assert source.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_first_visit_logs_nothing(site, browser):
+    page, said = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and said.append(message.text))
+    page.goto((site / "book/index.html").as_uri())
+    page.close()
+    assert said == []
+
+
+def test_each_work_has_its_own_label_and_the_list_is_sorted(visit, site):
+    works = {}
+    for page in SOURCES.pages():
+        for link in parsed(site / f"{page}.html").select('a[href*="bibliography.html#id"]'):
+            if link.text[-1].isalpha() or "," in link.text:  # a bare year follows its authors
+                works.setdefault(link.text, set()).add(link["href"].partition("#")[2])
+    assert {label for label, targets in works.items() if len(targets) > 1} == set()
+    page = visit("book/bibliography", query=f"#{works['Narang, 2020'].pop()}")
+    expect(page.locator(".citation:target")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    surnames = [
+        re.split(r"[,.]", each)[0].lower() for each in page.locator(".citation p").all_inner_texts()
+    ]
+    assert surnames == sorted(surnames)
+
+
+@pytest.mark.parametrize("chapter", SOURCES.chapters())
+def test_a_section_has_one_line_of_claims_and_corrections_stay_open(site, chapter):
+    soup = parsed(site / "book" / f"{chapter}.html")
+    assert max(len(each.select("details.claims")) for each in soup.select("section:has(> h2)")) == 1
+    for claim in json.loads((site / "results" / chapter / "claims.json").read_bytes()):
+        folded = soup.find(id=f"claim-{claim['id']}").find_parent("details")
+        assert bool(folded) == (claim["verdict"] != "corrected")
+
+
+def test_the_ledger_leads_to_each_chapter_and_into_a_fold(visit):
+    page = visit("book/ledger")
+    assert page.locator('.bd-toc-nav a[href^="#claims-of-"]').count() == len(SOURCES.chapters())
+    page.locator('#every-claim a[href$="#claim-centring-trap"]').click()
+    expect(page.locator("#claim-centring-trap")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("name", SOURCES.pages())
@@ -97,12 +151,28 @@ def test_the_ledger_links_to_every_claim(site):
         ("op.hard_margin_svm", "api.html#overparam.hard_margin_svm"),
         ("regularization", "glossary.html#term-Regularisation"),
         ("excel", "your_data.html#files"),
+        ("BibTeX", "bibliography.html#bibliography"),
     ],
 )
 def test_search_lands_on_what_was_asked_for(visit, query, address):
     first = visit("search", PHONE, f"?q={query}").locator("ul.search li").first
     assert first.locator("a").get_attribute("href").endswith(address)
     assert len(first.locator(".context").inner_text()) > 30
+
+
+@pytest.mark.parametrize(
+    ("query", "page"),
+    [("l1 SVM", "other_learners"), ("Fejer", "cliff"), ("overparametrized", "index")],
+)
+def test_search_forgives_a_spelling(visit, query, page):
+    expect(
+        visit("search", query=f"?q={query}").locator(f'ul.search a[href*="/{page}."]').first
+    ).to_be_visible()
+
+
+def test_no_excerpt_opens_with_a_command(site):
+    places = json.loads((site / "searchindex.js").read_text("utf-8").partition("(")[2][:-2])
+    assert not [each["title"] for each in places if each["text"].startswith("overparam run")]
 
 
 def test_a_query_stays_text(visit):
@@ -145,7 +215,7 @@ def test_the_phone_menu_opens(visit):
 
 
 @pytest.mark.parametrize("chapter", SOURCES.chapters())
-def test_solutions_unfold_one_by_one_and_the_notebook_downloads(visit, site, chapter):
+def test_solutions_unfold_one_by_one(visit, chapter):
     page = visit(f"book/{chapter}", PHONE)
     solutions, folded = page.locator(".solution"), page.locator(".solution.toggle-hidden")
     expect(folded).to_have_count(solutions.count())
@@ -154,11 +224,6 @@ def test_solutions_unfold_one_by_one_and_the_notebook_downloads(visit, site, cha
         expect(solution).not_to_have_class(re.compile("toggle-hidden"))
         expect(folded).to_have_count(solutions.count() - place)
     page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
-    with page.expect_download() as started:
-        page.get_by_role("link", name="Notebook", exact=True).click()
-    file = site / "results" / chapter / f"{chapter}.ipynb"
-    assert started.value.suggested_filename == file.name
-    assert json.loads(started.value.path().read_bytes()) == json.loads(file.read_bytes())
 
 
 @pytest.mark.parametrize("name", ["index", "ledger"])
@@ -174,6 +239,8 @@ def test_the_reference_keeps_underscores_and_links_to_the_source(site):
     names = {tag.text for tag in page.select("dl.field-list strong")}
     assert {"objective_", "n", "d"} <= names
     assert not [name for name in names if "," in name.strip(", ")]
+    assert not [each.text for each in page.select("dl.field-list em") if each.text.endswith(",")]
+    assert not page.select("dl.property dl.field-list")  # a colon makes half a sentence a type
     assert "n (int) – Rows, and" in page.select_one('[id="overparam.Diagnosis"] + dd').text
     link = page.select_one('[id="overparam.hard_margin_svm"] a[href*="_modules"]')
     file, line = link["href"].split("#")
@@ -185,7 +252,9 @@ def test_a_quick_page_has_a_banner_and_commands_that_repeat_it(site, chapter):
     soup, results = parsed(site / "book" / f"{chapter}.html"), site / "results" / chapter
     assert "trials=" in soup.select_one(".changed-parameters").text
     linked = {link["href"].rpartition("/")[2] for link in soup.select(".provenance a")}
-    assert linked == {path.name for path in results.glob("[!.]*") if path.suffix != ".png"}
+    assert linked - {f"{chapter}-exercises.ipynb"} == {
+        path.name for path in results.glob("[!.]*") if path.suffix != ".png"
+    }
     (command,) = {code.text for code in soup.select(".provenance code")}
     plan = cli.make_plan(SOURCES, [chapter], alone=chapter, settings=shlex.split(command)[4::2])
     assert plan[chapter] == json.loads((results / "run.json").read_bytes())["parameters"]
@@ -204,14 +273,6 @@ def test_quick_drops_no_figure_or_claim(site, chapter):
 
     quick = site / "results" / chapter / f"{chapter}.ipynb"
     assert contents(quick) == contents(SOURCES.path(chapter, ".ipynb"))
-
-
-def test_a_downloaded_notebook_runs_and_leaves_no_files(site, tmp_path):
-    (tmp_path / "mine.ipynb").write_bytes((site / "results/bridges/bridges.ipynb").read_bytes())
-    subprocess.run(
-        [sys.executable, "-m", "papermill", "mine.ipynb", "mine.ipynb"], cwd=tmp_path, check=True
-    )
-    assert [path.name for path in tmp_path.iterdir()] == ["mine.ipynb"]
 
 
 def test_a_figures_pdf_embeds_its_fonts(site):
@@ -254,9 +315,12 @@ def test_the_pdf_is_linked_and_keeps_titles_with_what_they_name(site):
     assert parsed(site / "book/index.html").select_one('a[href="../overparam.pdf"]')
     reader = PdfReader(site / "overparam.pdf")
     bookmarks = list(titles(reader.outline))
-    assert not [title for title in bookmarks if title[: len(title) // 2] * 2 == title]
+    assert not [title for title in bookmarks if re.fullmatch(r"(.+)\1", title.replace(" ", ""))]
     texts = [unicodedata.normalize("NFKC", page.extract_text()).strip() for page in reader.pages]
     assert not [text[-80:] for text in texts[3:] if text.splitlines()[-1].strip() in bookmarks]
+    assert not [
+        text for text in texts if re.search("(move|with) the slider|Try it\\. ", text, re.I)
+    ]
     (table,) = (text for text in texts if "Six points and their pointwise margins" in text)
     assert "2.287" in table
 

@@ -142,7 +142,7 @@ def test_descents_prompt_comes_true(figure):
     for penalty in (0, 20):
         for d in (32, 63, 65, 128):
             descent.type(penalty=penalty, d=d)
-            own = re.search(r"has the risk ([\d.]+\d)", descent.text("says"))[1]
+            own = re.search(r"has the risk (\d+(\.\d+)?)", descent.text("says"))[1]
             risks[penalty, d] = descent["regression_risk"], float(own)
     assert min(risks[0, 63] + risks[0, 65]) > 3 * max(risks[0, 32] + risks[0, 128])
     assert risks[20, 32] < risks[20, 63] < risks[20, 65] < risks[20, 128]
@@ -217,6 +217,7 @@ def test_every_slider_takes_the_keys_and_a_link_brings_the_state_back(figure, na
         box.fill(str(before).removesuffix(".0"))
         slider.press("ArrowRight")
         assert float(box.input_value()) > before
+    shown.root.get_by_role("slider").first.press("PageUp")
     changed, link = shown.outputs(), shown.link()
     assert changed != start
     shown.page.wait_for_timeout(400)  # the address follows after a pause
@@ -295,7 +296,24 @@ def test_print_and_a_browser_without_scripts_get_the_still_picture(site, browser
 
 def test_the_front_page_opens_on_a_figure(visit):
     page = visit("book/index")
+    assert page.locator("article a.reference").first.get_attribute("href") == "tour.html"
     expect(page.locator("[data-interactive=spikes] .panel-line")).to_be_in_viewport()
+
+
+def test_the_tour_is_short_has_every_figure_and_its_experiments_come_true(visit):
+    page = visit("book/tour")
+    figures = {name: Figure(page, name) for name in PAGES}
+    assert page.locator("article :is(pre, .claim)").count() == 0
+    prose = page.locator("article p").all_inner_texts()
+    assert len(" ".join(prose).split()) <= 3000
+    figures["descent"].type(d=2000)
+    assert figures["descent"]["regression_risk"] > 0.95
+    figures["descent"].type(decay=1)
+    assert figures["descent"]["regression_risk"] < 0.1
+    figures["plane"].type(strength=5)
+    page.wait_for_url(re.compile(r"(?=.*descent.decay=1)(?=.*plane.strength=5)"))
+    for each in figures.values():
+        each.assert_sound()
 
 
 def test_scripts_are_light_and_only_where_a_figure_is(site):

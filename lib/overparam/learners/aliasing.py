@@ -40,7 +40,7 @@ def fourier_interpolator(variances: ArrayLike | Bilevel, targets: ArrayLike) -> 
 
     Examples
     --------
-    >>> f = fourier_interpolator(np.ones(1_000_000), [-1, -1, 1, 1])
+    >>> f = op.fourier_interpolator(np.ones(1_000_000), [-1, -1, 1, 1])
     >>> f([-0.75, -0.25, 0.25, 0.75]).round(6).tolist()
     [-1.0, -1.0, 1.0, 1.0]
     """

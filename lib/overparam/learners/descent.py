@@ -57,7 +57,7 @@ def gradient_descent(X: ArrayLike, y: ArrayLike, loss: Loss, steps: Sequence[int
 
     Examples
     --------
-    >>> gradient_descent([[1, 0], [0, 2]], [1, -1], "squared", [1, 200]).round(6).tolist()
+    >>> op.gradient_descent([[1, 0], [0, 2]], [1, -1], "squared", [1, 200]).round(6).tolist()
     [[0.25, -0.5], [1.0, -0.5]]
     """
     X, loss = as_matrix(X), as_choice(loss, name="loss", choices=get_args(Loss))

@@ -165,10 +165,10 @@ def hard_margin_svm(
 
     Examples
     --------
-    >>> fit = hard_margin_svm([[1, 0], [0, 1], [3, 0]], [1, -1, 1])
+    >>> fit = op.hard_margin_svm([[1, 0], [0, 1], [3, 0]], [1, -1, 1])
     >>> fit.weights.round(9).tolist(), fit.support.tolist()
     ([1.0, -1.0], [True, True, False])
-    >>> hard_margin_svm([[2, 1], [-2, -1]], [1, -1], norm=1).weights.round(9).tolist()
+    >>> op.hard_margin_svm([[2, 1], [-2, -1]], [1, -1], norm=1).weights.round(9).tolist()
     [0.5, 0.0]
     """
     X, intercept, norm = as_matrix(X), bool(intercept), as_norm(norm)
@@ -206,7 +206,7 @@ def hard_margin_svm_gram(K: ArrayLike, y: ArrayLike, *, intercept: bool = False)
 
     Examples
     --------
-    >>> hard_margin_svm_gram([[1, 0.5], [0.5, 1.25]], [1, 1]).dual.round(9).tolist()
+    >>> op.hard_margin_svm_gram([[1, 0.5], [0.5, 1.25]], [1, 1]).dual.round(9).tolist()
     [0.75, 0.5]
     """
     given, K, intercept = K, as_gram(K), bool(intercept)

@@ -105,7 +105,7 @@ def min_norm_interpolator(
 
     Examples
     --------
-    >>> fit = min_norm_interpolator([[1, 0], [0, 1], [3, 0]], [1, -1, 1])
+    >>> fit = op.min_norm_interpolator([[1, 0], [0, 1], [3, 0]], [1, -1, 1])
     >>> fit.weights.round(9).tolist(), fit.interpolates
     ([0.4, -1.0], False)
     """
@@ -146,7 +146,7 @@ def ridge_regression(
 
     Examples
     --------
-    >>> ridge_regression([[1, 0], [0, 2]], [1, 1], penalty=1).weights.round(9).tolist()
+    >>> op.ridge_regression([[1, 0], [0, 2]], [1, 1], penalty=1).weights.round(9).tolist()
     [0.5, 0.4]
     """
     if as_number(penalty, name="penalty", least=0) == 0:

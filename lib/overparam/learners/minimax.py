@@ -66,7 +66,7 @@ def minimax_value(X: ArrayLike, y: ArrayLike, disturbances: ArrayLike) -> float:
 
     Examples
     --------
-    >>> round(minimax_value([[1], [-1]], [1, -1], [[[1.5], [0]], [[0], [-1.5]]]), 6)
+    >>> round(op.minimax_value([[1], [-1]], [1, -1], [[[1.5], [0]], [[0], [-1.5]]]), 6)
     1.5
     """
     X, stack = as_matrix(X), as_array(disturbances, name="disturbances", ndim=3)

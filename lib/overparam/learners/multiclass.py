@@ -106,7 +106,7 @@ def multiclass_svm(X: ArrayLike, labels: ArrayLike) -> MulticlassFit:
 
     Examples
     --------
-    >>> fit = multiclass_svm([[1, 0], [0, 1], [-1, -1]], ["b", "a", "c"])
+    >>> fit = op.multiclass_svm([[1, 0], [0, 1], [-1, -1]], ["b", "a", "c"])
     >>> fit.predict([[2, 0], [-3, -1]]).tolist(), fit.pointwise_margins.round(9).tolist()
     (['b', 'c'], [1.0, 1.0, 1.0])
     """

@@ -35,7 +35,7 @@ def ridge_threshold(x: ArrayLike) -> float:
 
     Examples
     --------
-    >>> ridge_threshold([-0.75, -0.25, 0.25, 0.75])
+    >>> op.ridge_threshold([-0.75, -0.25, 0.25, 0.75])
     0.5
     """
     return float(joining_strengths(x)[-1])
@@ -63,7 +63,7 @@ def joining_strengths(x: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> (joining_strengths([1, 2, 4]) ** 2).round(9).tolist()
+    >>> (op.joining_strengths([1, 2, 4]) ** 2).round(9).tolist()
     [0.0, 1.0, 7.0]
     """
     size = np.sort(np.abs(as_vector(x, name="x")))
@@ -100,7 +100,7 @@ def mean_squared_ridge_threshold(n: int, inputs: str = "uniform") -> float:
 
     Examples
     --------
-    >>> mean_squared_ridge_threshold(4) * 3
+    >>> op.mean_squared_ridge_threshold(4) * 3
     1.0
     """
     n = as_count(n, name="n")

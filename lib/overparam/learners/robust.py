@@ -98,7 +98,9 @@ class KernelHingeFit(_Certified):
         0.0 if none was fitted.
     norm : float
         The length of the weights in the feature space.
-    dual, support, gap
+    dual, support : ndarray of shape (n,)
+        As in `HingeFit`.
+    gap : float
         As in `HingeFit`.
     """
 
@@ -159,7 +161,7 @@ def regularized_svm(
 
     Examples
     --------
-    >>> fit = regularized_svm([[1, 0], [-1, 0]], [1, -1], 0.5)
+    >>> fit = op.regularized_svm([[1, 0], [-1, 0]], [1, -1], 0.5)
     >>> round(fit.objective, 6), fit.weights.round(6).tolist()
     (0.5, [1.0, 0.0])
     """
@@ -202,7 +204,7 @@ def robust_svm(
 
     Examples
     --------
-    >>> fit = robust_svm([[1, 0], [-1, 0]], [1, -1], Ball(0.5))
+    >>> fit = op.robust_svm([[1, 0], [-1, 0]], [1, -1], op.Ball(0.5))
     >>> fit.objective, fit.weights.round(6).tolist()
     (0.0, [2.0, 0.0])
     """
@@ -242,7 +244,7 @@ def regularized_svm_gram(
 
     Examples
     --------
-    >>> fit = regularized_svm_gram([[1, -1], [-1, 1]], [1, -1], 0.5)
+    >>> fit = op.regularized_svm_gram([[1, -1], [-1, 1]], [1, -1], 0.5)
     >>> fit.scores([[3, -3]]).round(6).tolist()
     [3.0]
     """
@@ -277,7 +279,7 @@ def robust_svm_gram(
 
     Examples
     --------
-    >>> robust_svm_gram([[1, -1], [-1, 1]], [1, -1], Ball(0.5)).objective
+    >>> op.robust_svm_gram([[1, -1], [-1, 1]], [1, -1], op.Ball(0.5)).objective
     0.0
     """
     atom = uncertainty.each if isinstance(uncertainty, Box) else uncertainty
@@ -309,7 +311,7 @@ def sklearn_C(fit: HingeFit | KernelHingeFit, c: float) -> float:
 
     Examples
     --------
-    >>> round(sklearn_C(regularized_svm([[1], [-1]], [1, -1], 0.5), 0.5), 6)
+    >>> round(op.sklearn_C(op.regularized_svm([[1], [-1]], [1, -1], 0.5), 0.5), 6)
     2.0
     """
     c = as_number(c, name="c", least=0, strict=True)

@@ -36,7 +36,7 @@ def leave_one_out_margins(K: ArrayLike, y: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> leave_one_out_margins([[1, 2], [2, 5]], [1, 1]).round(9).tolist()
+    >>> op.leave_one_out_margins([[1, 2], [2, 5]], [1, 1]).round(9).tolist()
     [0.4, 2.0]
     """
     K = as_gram(K)
@@ -73,7 +73,7 @@ def angle_degrees(u: ArrayLike, v: ArrayLike) -> float:
 
     Examples
     --------
-    >>> round(angle_degrees([1, 0], [2, 2]), 9)
+    >>> round(op.angle_degrees([1, 0], [2, 2]), 9)
     45.0
     """
     u = as_vector(u, name="u")

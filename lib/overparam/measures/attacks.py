@@ -34,7 +34,7 @@ def grid_attack(pattern: SignPattern, epsilon: float, points: int) -> float:
 
     Examples
     --------
-    >>> grid_attack(SignPattern([0], first_sign=-1), epsilon=0.25, points=16)
+    >>> op.grid_attack(op.SignPattern([0], first_sign=-1), epsilon=0.25, points=16)
     0.125
     """
     x, epsilon = midpoints(points), as_number(epsilon, name="epsilon", least=0)
@@ -69,8 +69,8 @@ def misclassified_troughs(f: FourierSeries, x: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> f = FourierSeries([0, 1, 0, 0, 0, 2])
-    >>> misclassified_troughs(f, [0.2]).round(3).tolist()
+    >>> f = op.FourierSeries([0, 1, 0, 0, 0, 2])
+    >>> op.misclassified_troughs(f, [0.2]).round(3).tolist()
     [0.5]
     """
     if not isinstance(f, FourierSeries):

@@ -82,7 +82,7 @@ def margin_bound(
 
     Examples
     --------
-    >>> bound = margin_bound([[3, 0], [0, 4]], [1, -1], [0.5, 0])
+    >>> bound = op.margin_bound([[3, 0], [0, 4]], [1, -1], [0.5, 0])
     >>> bound.ramp, bound.complexity
     (0.5, 5.0)
     """
@@ -127,8 +127,7 @@ def gradient_weighted_margins(f: Expansion, x: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> from overparam import FourierSeries
-    >>> gradient_weighted_margins(FourierSeries([0, 1, 0]), [0.25]).round(6).tolist()
+    >>> op.gradient_weighted_margins(op.FourierSeries([0, 1, 0]), [0.25]).round(6).tolist()
     [0.183776]
     """
     scores = np.abs(f(x))
@@ -167,7 +166,7 @@ def margin_summary(f: FourierSeries, x: ArrayLike) -> dict[str, float]:
 
     Examples
     --------
-    >>> round(margin_summary(FourierSeries([0, 1, 0]), [-0.25, 0.25])["least_native"], 9)
+    >>> round(op.margin_summary(op.FourierSeries([0, 1, 0]), [-0.25, 0.25])["least_native"], 9)
     0.25
     """
     if not isinstance(f, FourierSeries) or not f.coefficients.any():

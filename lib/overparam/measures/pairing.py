@@ -48,7 +48,7 @@ def largest_pairing(
 
     Examples
     --------
-    >>> largest_pairing([[0], [1]], [1, 1], [[0.6], [1.7]], [1, 1], 0.75).tolist()
+    >>> op.largest_pairing([[0], [1]], [1, 1], [[0.6], [1.7]], [1, 1], 0.75).tolist()
     [[0, 0], [1, 1]]
     """
     from scipy import sparse, spatial
@@ -103,7 +103,7 @@ def cell_imbalance(
 
     Examples
     --------
-    >>> cell_imbalance([[0.1], [1.1]], [1, 1], [[0.2], [0.9]], [1, 1], radius=1)
+    >>> op.cell_imbalance([[0.1], [1.1]], [1, 1], [[0.2], [0.9]], [1, 1], radius=1)
     0.5
     """
     X, y, X_test, y_test = _two_samples(X, y, X_test, y_test)
@@ -167,7 +167,7 @@ def robustness_bound(
 
     Examples
     --------
-    >>> robustness_bound([[1], [-1]], [1, -1], [2], radius=0.125, unpaired=0.5, longest=1)
+    >>> op.robustness_bound([[1], [-1]], [1, -1], [2], radius=0.125, unpaired=0.5, longest=1)
     (0.75, 1.75)
     """
     X, b = as_matrix(X), as_number(intercept, name="intercept")

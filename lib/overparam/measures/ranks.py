@@ -58,7 +58,7 @@ def effective_ranks(variances: ArrayLike | Bilevel, k: ArrayLike = 0) -> Effecti
 
     Examples
     --------
-    >>> r, R = effective_ranks([4, 1, 1, 1, 1], k=[0, 1])
+    >>> r, R = op.effective_ranks([4, 1, 1, 1, 1], k=[0, 1])
     >>> r.round(9).tolist(), R.round(9).tolist()
     ([2.0, 4.0], [3.2, 4.0])
     """

@@ -41,7 +41,7 @@ class Recovery:
 
     @property
     def gaussian_classification_risk(self) -> float:
-        """For Gaussian features, the chance of a wrong sign: the angle to the truth over pi."""
+        """For Gaussian features, the chance of a wrong sign, or the angle to the truth over pi."""
         return sign_risk(self.survival, self.contamination)
 
 
@@ -73,7 +73,7 @@ def recovery(coefficients: ArrayLike, target: int = 0) -> Recovery:
 
     Examples
     --------
-    >>> found = recovery([0.5, 0.3, 0.4])
+    >>> found = op.recovery([0.5, 0.3, 0.4])
     >>> round(found.regression_risk, 9), round(found.gaussian_classification_risk, 9)
     (0.5, 0.25)
     """
@@ -112,7 +112,7 @@ def weak_feature_risk(
 
     Examples
     --------
-    >>> round(weak_feature_risk([1] * 100, sigma=0.1), 9)
+    >>> round(op.weak_feature_risk([1] * 100, sigma=0.1), 9)
     0.25
     """
     weights, b = as_vector(weights, name="weights"), as_number(intercept, name="intercept")

@@ -33,7 +33,7 @@ class SignPattern:
 
     Examples
     --------
-    >>> late = SignPattern([0.2], first_sign=-1)
+    >>> late = op.SignPattern([0.2], first_sign=-1)
     >>> late.classification_risk(), round(late.adversarial_risk(0.1), 9)
     (0.1, 0.15)
     """
@@ -192,8 +192,7 @@ def sign_pattern(f: Expansion) -> SignPattern:
 
     Examples
     --------
-    >>> from overparam import FourierSeries
-    >>> sign_pattern(FourierSeries([0, 0, 1])).roots.round(9).tolist()
+    >>> op.sign_pattern(op.FourierSeries([0, 0, 1])).roots.round(9).tolist()
     [-0.5, 0.5]
     """
     if not isinstance(f, Expansion):

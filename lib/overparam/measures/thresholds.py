@@ -59,7 +59,7 @@ def penalty_thresholds(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) ->
 
     Examples
     --------
-    >>> found = penalty_thresholds([[3], [1], [-1], [-3]], [1, 1, -1, -1])
+    >>> found = op.penalty_thresholds([[3], [1], [-1], [-3]], [1, 1, -1, -1])
     >>> [round(value, 6) for value in (found.margin, found.c_hard, found.c_max)]
     [1.0, 2.0, 8.0]
     """

@@ -67,7 +67,7 @@ def worst_case(
 
     Examples
     --------
-    >>> worst = worst_case([[3], [-2]], [1, -1], Ball(1.5), [1])
+    >>> worst = op.worst_case([[3], [-2]], [1, -1], op.Ball(1.5), [1])
     >>> worst.loss, worst.disturbance.tolist()
     (0.5, [[0.0], [-1.5]])
     """

@@ -64,7 +64,7 @@ def weak_features(
 
     Examples
     --------
-    >>> X, y = weak_features(np.random.default_rng(0), 5, 100)
+    >>> X, y = op.weak_features(np.random.default_rng(0), 5, 100)
     >>> X.shape, y.shape
     ((5, 100), (5,))
     """

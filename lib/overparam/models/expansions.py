@@ -48,7 +48,7 @@ class FourierSeries(Expansion):
 
     Examples
     --------
-    >>> FourierSeries([1, 0, 2])([0, 0.5]).round(3).tolist()
+    >>> op.FourierSeries([1, 0, 2])([0, 0.5]).round(3).tolist()
     [3.828, 1.0]
     """
 
@@ -111,7 +111,7 @@ class LegendreSeries(Expansion):
 
     Examples
     --------
-    >>> LegendreSeries([1, 1])([0, 1]).round(3).tolist()
+    >>> op.LegendreSeries([1, 1])([0, 1]).round(3).tolist()
     [1.0, 2.732]
     """
 

@@ -35,7 +35,7 @@ def ridge_features(x: ArrayLike, strength: float) -> Array:
 
     Examples
     --------
-    >>> ridge_features([-1, 2], 0.5).tolist()
+    >>> op.ridge_features([-1, 2], 0.5).tolist()
     [[-1.0, 0.5, 0.0], [2.0, 0.0, 0.5]]
     """
     x = as_vector(x, name="x")
@@ -73,7 +73,7 @@ def fourier_features(x: ArrayLike, d: int, *, frequency: float = np.pi) -> Array
 
     Examples
     --------
-    >>> fourier_features([0.25], 4).round(3).tolist()
+    >>> op.fourier_features([0.25], 4).round(3).tolist()
     [[1.0, 1.0, 1.0, 1.414]]
     """
     x, d = as_vector(x, name="x"), as_count(d, name="d")
@@ -108,7 +108,7 @@ def legendre_features(x: ArrayLike, d: int) -> Array:
 
     Examples
     --------
-    >>> legendre_features([1], 3).round(3).tolist()
+    >>> op.legendre_features([1], 3).round(3).tolist()
     [[1.0, 1.732, 2.236]]
     """
     x, d = as_unit_inputs(x), as_count(d, name="d")

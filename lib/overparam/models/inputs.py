@@ -28,7 +28,7 @@ def midpoints(n: int) -> Array:
 
     Examples
     --------
-    >>> midpoints(4).tolist()
+    >>> op.midpoints(4).tolist()
     [-0.75, -0.25, 0.25, 0.75]
     """
     n = as_count(n, name="n")
@@ -56,7 +56,7 @@ def sign(values: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> sign([-2, 0, 3]).tolist()
+    >>> op.sign([-2, 0, 3]).tolist()
     [-1.0, 1.0, 1.0]
     """
     numbers = as_floats(values, name="values")

@@ -38,7 +38,7 @@ class Kernel:
 
     Examples
     --------
-    >>> Kernel("poly", degree=2, coef0=0)([[1, 2]], [[3, 1], [0, 1]]).tolist()
+    >>> op.Kernel("poly", degree=2, coef0=0)([[1, 2]], [[3, 1], [0, 1]]).tolist()
     [[25.0, 4.0]]
     """
 

@@ -39,7 +39,7 @@ class Ball:
 
     Examples
     --------
-    >>> Ball(2, norm=1).furthest([3, -4]).tolist()
+    >>> op.Ball(2, norm=1).furthest([3, -4]).tolist()
     [0.0, -2.0]
     """
 
@@ -103,7 +103,7 @@ class Ellipsoid:
 
     Examples
     --------
-    >>> Ellipsoid(1, [2, 0]).furthest([3, -4]).tolist()
+    >>> op.Ellipsoid(1, [2, 0]).furthest([3, -4]).tolist()
     [2.0, -0.0]
     """
 
@@ -168,7 +168,7 @@ class Box:
 
     Examples
     --------
-    >>> Box(Ball(0.5)).each.radius
+    >>> op.Box(op.Ball(0.5)).each.radius
     0.5
     """
 
@@ -221,7 +221,7 @@ def in_aggregated_set(lengths: ArrayLike, budget: float, kind: str) -> Mask:
 
     Examples
     --------
-    >>> in_aggregated_set([[1, 0], [0.5, 0.5], [1, 1]], 1, "outer").tolist()
+    >>> op.in_aggregated_set([[1, 0], [0.5, 0.5], [1, 1]], 1, "outer").tolist()
     [True, True, False]
     """
     sizes, c = np.abs(as_floats(lengths, name="lengths")), as_number(budget, name="budget", least=0)

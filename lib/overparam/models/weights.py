@@ -39,7 +39,7 @@ class Bilevel:
 
     Examples
     --------
-    >>> ensemble = Bilevel(n=529, p=1.5, q=0.5, r=0.5)
+    >>> ensemble = op.Bilevel(n=529, p=1.5, q=0.5, r=0.5)
     >>> ensemble.d, ensemble.s, round(ensemble.head, 6)
     (12167, 23, 23.0)
     """
@@ -134,7 +134,7 @@ def polynomial_weights(d: int, m: float) -> Array:
 
     Examples
     --------
-    >>> polynomial_weights(4, 1).round(3).tolist()
+    >>> op.polynomial_weights(4, 1).round(3).tolist()
     [1.0, 0.5, 0.333, 0.25]
     """
     d, m = as_count(d, name="d"), as_number(m, name="m", least=0)

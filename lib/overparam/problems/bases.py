@@ -134,7 +134,7 @@ class FourierFeatures(_Basis):
 
     Examples
     --------
-    >>> risks = FourierFeatures([1, 4, 1]).risks([0, 0.5, 0])
+    >>> risks = op.FourierFeatures([1, 4, 1]).risks([0, 0.5, 0])
     >>> risks["regression_risk"], round(risks["adversarial_risk"], 9)
     (0.0, 0.05)
     """
@@ -168,7 +168,7 @@ class LegendreFeatures(_Basis):
 
     Examples
     --------
-    >>> round(LegendreFeatures([1, 3]).risks([1.5, 1])["classification_risk"], 9)
+    >>> round(op.LegendreFeatures([1, 3]).risks([1.5, 1])["classification_risk"], 9)
     0.25
     """
 

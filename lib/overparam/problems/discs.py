@@ -30,7 +30,7 @@ class TwoDiscs(Problem):
 
     Examples
     --------
-    >>> [TwoDiscs(offset).risks([1, 0])["classification_risk"] for offset in (0, 1)]
+    >>> [op.TwoDiscs(offset).risks([1, 0])["classification_risk"] for offset in (0, 1)]
     [0.5, 0.0]
     """
 

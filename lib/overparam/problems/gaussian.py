@@ -52,7 +52,7 @@ class GaussianFeatures(Problem):
 
     Examples
     --------
-    >>> problem = GaussianFeatures([4, 1], label_noise=0.1)
+    >>> problem = op.GaussianFeatures([4, 1], label_noise=0.1)
     >>> problem.sample(5, np.random.default_rng(0)).X.shape
     (5, 2)
     >>> {name: round(value, 9) for name, value in problem.risks([0.5, 1]).items()}

@@ -40,7 +40,7 @@ class WeakFeatures(Problem):
 
     Examples
     --------
-    >>> round(WeakFeatures(100, sigma=0.1).risks([1] * 100)["classification_risk"], 9)
+    >>> round(op.WeakFeatures(100, sigma=0.1).risks([1] * 100)["classification_risk"], 9)
     0.25
     """
 

@@ -29,16 +29,9 @@ def write_copies(sources: Sources, folder: Path) -> Iterator[Path]:
         same_code = fingerprint(source, prose=False) == fingerprint(executed, prose=False)
         notebooks[chapter] = with_prose(executed if same_code else source, source)
     readable = Readable(sources, notebooks)
-    texts = {
-        chapter: [readable.markdown(chapter, cell.source) for cell in notebook.cells]
-        for chapter, notebook in notebooks.items()
-    }
     folder.mkdir(parents=True, exist_ok=True)
-    for chapter, notebook in notebooks.items():
-        for cell, text in zip(notebook.cells, texts[chapter], strict=True):
-            if cell.cell_type == "markdown":
-                cell.source = text
-        notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    for chapter in notebooks:
+        notebook = readable.notebook(chapter)
         notebook.cells[0].source += f"\n\n{_NOTE}"
         notebook.metadata[METADATA_KEY] = {"cells": fingerprint(notebook)}
         if _has_edits(path := folder / f"{chapter}.ipynb"):

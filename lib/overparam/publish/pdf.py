@@ -77,18 +77,21 @@ def print_book(copy: Sources, stage: Path, browser: str) -> None:
         for anchor, number in contents.items():
             number.string = str((reader.get_destination_page_number(places[anchor]) or 0) + 1)
     page.unlink()
-    _mend_bookmarks(pdf)
+    _mend_bookmarks(pdf, [heading.get_text() for heading in book.select("h1, h2, h3, h4")])
 
 
-def _mend_bookmarks(pdf: Path) -> None:
-    """Chromium writes a heading's words twice if it opens a sheet."""
+def _mend_bookmarks(pdf: Path, headings: list[str]) -> None:
+    """Chromium doubles a heading that opens a sheet, and drops the space where one wraps."""
+    titles = {"".join(each.split()).rstrip("#"): each.rstrip("#") for each in headings}
     writer = PdfWriter(pdf, incremental=True)
     waiting: list[Any] = [writer.get_outline_root()]
     while waiting:
         entry = waiting.pop()
         waiting += [entry[link] for link in ("/First", "/Next") if link in entry]
-        if twice := re.fullmatch(r"(.+) ?\1", str(entry.get("/Title", ""))):
-            entry[NameObject("/Title")] = TextStringObject(twice[1])
+        if "/Title" in entry:
+            said = re.sub(r"^(.+) ?\1$", r"\1", str(entry["/Title"]))
+            letters = re.sub(r"^(.+)\1$", r"\1", "".join(said.split()))
+            entry[NameObject("/Title")] = TextStringObject(titles.get(letters, said))
     writer.write(pdf)
 
 

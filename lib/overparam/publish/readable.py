@@ -1,6 +1,7 @@
-"""A chapter's prose as plain Markdown, for Jupyter, which knows none of the book's directives."""
+"""A chapter with its prose as plain Markdown, for Jupyter, which knows none of the directives."""
 
 import ast
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -11,10 +12,10 @@ from itertools import count
 from nbformat import NotebookNode
 from pybtex.database import BibliographyData, parse_file
 
+from overparam.publish.numbering import numbered
 from overparam.publish.sources import Sources
-from overparam.publish.sphinx.numbering import numbered
 from overparam.report.markup import literal
-from overparam.report.outputs import all_outputs
+from overparam.report.outputs import METADATA_KEY, all_outputs
 
 _DIRECTIVE = re.compile(
     r"^(?P<fence>`{3,}|:{3,})\{(?P<kind>[\w:-]+)\} *(?P<title>[^\n]*)\n"
@@ -23,6 +24,7 @@ _DIRECTIVE = re.compile(
 )
 _ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
 _SECTION = re.compile(r"^\(([\w-]+)\)=\n", re.MULTILINE)  # the label above a heading
+_FOLDED = {"hide-input", "remove-input", "remove-cell"}
 _KINDS = {"glue:figure": "Figure", "glued-table": "Table", "math": "Equation"}
 
 
@@ -30,6 +32,19 @@ _KINDS = {"glue:figure": "Figure", "glued-table": "Table", "math": "Equation"}
 class Readable:
     sources: Sources
     notebooks: Mapping[str, NotebookNode]  # executed, by chapter
+
+    def notebook(self, chapter: str) -> NotebookNode:
+        notebook = copy.deepcopy(self.notebooks[chapter])
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = self.markdown(chapter, cell.source)
+            elif cell.cell_type == "code":
+                cell.outputs = [_plain(each) for each in cell.outputs if not _glued_text(each)]
+                tags = set(cell.metadata.get("tags", []))
+                if tags & _FOLDED and "parameters" not in tags:
+                    cell.metadata["jupyter"] = {"source_hidden": True}
+        notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+        return notebook
 
     def markdown(self, chapter: str, text: str) -> str:
         text = _SECTION.sub("", text)
@@ -44,6 +59,10 @@ class Readable:
         if kind == "math":
             tag = rf" \tag{{{name.split()[-1]}}}" if label else ""
             return f"$$\n{body}{tag}\n$$"
+        if kind == "dropdown":
+            return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+        if kind == "admonition":
+            return f"**{title}.** {body}"
         if kind.startswith("solution"):
             return "" if kind == "solution-end" else "**Solution.**"
         if kind in _KINDS or not title:
@@ -68,7 +87,7 @@ class Readable:
         return {
             output.metadata.scrapbook.name: ast.literal_eval(text)
             for output in all_outputs(self.notebooks[chapter])
-            if (text := output.get("data", {}).get("application/papermill.record/text/plain"))
+            if (text := _glued_text(output))
         }
 
     def _citation(self, key: str, role: str) -> str:
@@ -97,6 +116,17 @@ class Readable:
                 noun = _noun(found["kind"])
                 parts = numbered(label, noun.lower(), number, places[noun])
                 yield label, f"{noun} {'.'.join(parts)}"
+
+
+def _glued_text(output: NotebookNode) -> str:
+    """The value, if this output only holds a number for the prose."""
+    return str(output.get("data", {}).get("application/papermill.record/text/plain", ""))
+
+
+def _plain(output: NotebookNode) -> NotebookNode:
+    """Without what only the site uses, such as a slider's frames."""
+    output.get("metadata", {}).pop(METADATA_KEY, None)
+    return output
 
 
 def _directives(text: str) -> Iterator[re.Match[str]]:

@@ -54,10 +54,9 @@ def plot_risks(
 
     Examples
     --------
-    >>> import overparam as op
     >>> svm = {"SVM": lambda s: op.regularized_svm(s.X, s.y, 1)}
     >>> risks = op.compare({"discs": op.TwoDiscs(0.8)}, svm, n=[20, 80], trials=5, seed=0)
-    >>> [axes.get_ylabel() for axes in plot_risks(risks).axes]
+    >>> [axes.get_ylabel() for axes in op.plot_risks(risks).axes]
     ['regression risk', 'classification risk', 'hinge risk']
     """
     from overparam.report import style

@@ -22,7 +22,8 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]], right: Iterable[
 
 
 def badge(verdict: str) -> str:
-    return f'<span class="verdict verdict-{verdict}">{verdict}</span>'
+    """A mark stands out in Jupyter too, which has none of the book's styles."""
+    return f'<mark class="verdict verdict-{verdict}">{verdict}</mark>'
 
 
 def claims(records: Sequence[Mapping[str, Any]]) -> str:

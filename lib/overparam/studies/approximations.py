@@ -48,7 +48,7 @@ def approximate_risks(
 
     Examples
     --------
-    >>> [round(risk, 2) for risk in approximate_risks(Bilevel(10_000, 3, 1.0, 0.5))]
+    >>> [round(risk, 2) for risk in op.approximate_risks(op.Bilevel(10_000, 3, 1.0, 0.5))]
     [0.98, 0.04]
     """
     if not isinstance(ensemble, Bilevel):
@@ -121,7 +121,7 @@ def approximate_ridge(
 
     Examples
     --------
-    >>> found = approximate_ridge(GaussianFeatures(np.ones(300), noise=1), n=100)
+    >>> found = op.approximate_ridge(op.GaussianFeatures(np.ones(300), noise=1), n=100)
     >>> round(found.cutoff, 9), round(found.noise_price, 9), round(found.regression_risk, 3)
     (2.0, 0.5, 1.167)
     """

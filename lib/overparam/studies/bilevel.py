@@ -81,7 +81,7 @@ def bilevel_risks(
 
     Examples
     --------
-    >>> risks = bilevel_risks(10_000, 3, 1.0, 0.5, learner="binary", trials=5, seed=0)
+    >>> risks = op.bilevel_risks(10_000, 3, 1.0, 0.5, learner="binary", trials=5, seed=0)
     >>> risks[["regression_risk", "classification_risk"]].mean().round(2).tolist()
     [0.98, 0.04]
     """

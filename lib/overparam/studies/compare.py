@@ -71,10 +71,9 @@ def compare(
 
     Examples
     --------
-    >>> import overparam as op
     >>> problems = {d: op.GaussianFeatures(np.ones(d)) for d in (2, 200)}
     >>> svm = {"SVM": lambda s: op.hard_margin_svm(s.X, s.y)}
-    >>> risks = compare(problems, svm, n=20, trials=30, seed=0)
+    >>> risks = op.compare(problems, svm, n=20, trials=30, seed=0)
     >>> risks.groupby("problem")["classification_risk"].mean().round(1).tolist()
     [0.0, 0.4]
     """

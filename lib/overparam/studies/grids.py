@@ -27,7 +27,7 @@ def doublings(first: int, last: int, steps: int = 1) -> list[int]:
 
     Examples
     --------
-    >>> doublings(4, 20), doublings(4, 20, steps=2)
+    >>> op.doublings(4, 20), op.doublings(4, 20, steps=2)
     ([4, 8, 16], [4, 6, 8, 11, 16])
     """
     first, steps = as_count(first, name="first"), as_count(steps, name="steps")

@@ -71,7 +71,7 @@ def all_support_probability(
 
     Examples
     --------
-    >>> round(all_support_probability(40, 300, trials=2000, seed=0).mean, 1)
+    >>> round(op.all_support_probability(40, 300, trials=2000, seed=0).mean, 1)
     0.8
     """
     d = as_count(d, name="d")
@@ -107,7 +107,7 @@ def all_support_curve(
 
     Examples
     --------
-    >>> all_support_curve(20, [10, 5000], trials=50, seed=0)["chance"].tolist()
+    >>> op.all_support_curve(20, [10, 5000], trials=50, seed=0)["chance"].tolist()
     [0.0, 1.0]
     """
     n = as_count(n, name="n")
@@ -161,7 +161,7 @@ def student_approximation(n: ArrayLike, d: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> student_approximation(40, [150, 300]).round(1).tolist()
+    >>> op.student_approximation(40, [150, 300]).round(1).tolist()
     [0.1, 0.8]
     """
     n, d = as_floats(n, name="n"), as_floats(d, name="d")

@@ -69,7 +69,7 @@ def sweep(
     --------
     >>> def roll(rng, sides):
     ...     return {"roll": rng.integers(sides)}
-    >>> rolls = sweep(roll, trials=3, seed=0, sides=[2, 6])
+    >>> rolls = op.sweep(roll, trials=3, seed=0, sides=[2, 6])
     >>> list(rolls), len(rolls)
     (['trial', 'sides', 'roll'], 6)
     """
@@ -159,8 +159,8 @@ def random_stream(seed: int, name: str = "", trial: int = 0) -> Generator:
 
     Examples
     --------
-    >>> draws = sweep(lambda rng: {"value": rng.random()}, trials=5, seed=7)
-    >>> bool(draws["value"][3] == random_stream(7, trial=3).random())
+    >>> draws = op.sweep(lambda rng: {"value": rng.random()}, trials=5, seed=7)
+    >>> bool(draws["value"][3] == op.random_stream(7, trial=3).random())
     True
     """
     if not isinstance(name, str):

@@ -99,7 +99,7 @@ def check(
 
     Examples
     --------
-    >>> found = check([[1, 0], [0, 1], [3, 0]], ["well", "sick", "well"])
+    >>> found = op.check([[1, 0], [0, 1], [3, 0]], ["well", "sick", "well"])
     >>> found.support_vectors, found.equals_least_squares, found.rows_beyond_margin[0]["row"]
     (2, False, 2)
     """
@@ -131,7 +131,7 @@ def check_each_class(data: Data, y: ArrayLike | None = None, **options: Any) -> 
 
     Examples
     --------
-    >>> found = check_each_class([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"], intercept=True)
+    >>> found = op.check_each_class([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"], intercept=True)
     >>> [each.support_vectors for each in found]
     [3, 3, 3]
     """

@@ -144,8 +144,7 @@ class ClassDiagnoses(list[Diagnosis]):
 
     Examples
     --------
-    >>> from overparam import check_each_class
-    >>> check_each_class([[1, 0], [0, 1]], ["a", "b"])[0].classes
+    >>> op.check_each_class([[1, 0], [0, 1]], ["a", "b"])[0].classes
     {'+1': ['a'], '-1': ['b']}
     """
 

@@ -38,7 +38,7 @@ def example_data(name: str) -> tuple[Array, NDArray[Any]]:
 
     Examples
     --------
-    >>> X, labels = example_data("genes")
+    >>> X, labels = op.example_data("genes")
     >>> X.shape, sorted(set(labels.tolist()))
     ((63, 2308), [1, 2, 3, 4])
     """

@@ -4,6 +4,7 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from overparam.publish.sphinx import (
+    bibliography,
     downloads,
     interactive,
     ledger,
@@ -19,7 +20,9 @@ from overparam.publish.sphinx import (
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
+    bibliography.register_style()
     app.config.linkcode_resolve = source.address
+    app.connect("config-inited", downloads.launch_only_from_a_repository)
     app.connect("builder-inited", mending.drop_thebe)
     app.connect("builder-inited", search.replace_sphinxs)
     app.connect("builder-inited", provenance.require_fresh_notebooks)
@@ -34,7 +37,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-resolved", downloads.link_pdf)
     app.connect("doctree-resolved", search.add_page, priority=900)  # once references have names
     app.connect("html-page-context", interactive.add_scripts)
-    app.connect("build-finished", downloads.write_scripts)
+    app.connect("build-finished", downloads.write_files)
     app.connect("build-finished", search.write_index)
     app.connect("build-finished", source.write_pages)
     app.add_directive("build-record", provenance.BuildRecord)

@@ -1,14 +1,21 @@
-"""What a reader can take away: the PDF, and result files that a browser would rather show."""
+"""What a reader can take away: notebooks, worksheets, the PDF, and a session on Binder."""
 
-import json
+import base64
 import os
 from pathlib import Path
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 
+from overparam.publish.notebooks import read_notebook, write_notebook
+from overparam.publish.readable import Readable
 from overparam.publish.site import PDF_VARIABLE
+from overparam.publish.sources import Sources
+from overparam.publish.worksheets import worksheet
 from overparam.report.outputs import RESULTS_VARIABLE
+
+_SHOWN_BY_BROWSERS = (".ipynb", ".json", ".md", ".pdf", ".tex")
 
 
 def link_pdf(app: Sphinx, doctree: nodes.document, page: str) -> None:
@@ -18,12 +25,36 @@ def link_pdf(app: Sphinx, doctree: nodes.document, page: str) -> None:
             link.parent.remove(link)
 
 
-def write_scripts(app: Sphinx, error: Exception | None) -> None:
-    """From disk, a page can neither download nor fetch a file. It can load one as a script."""
-    if error or not (results := os.environ.get(RESULTS_VARIABLE)):
+def launch_only_from_a_repository(_: Sphinx, config: Config) -> None:
+    if not config.html_theme_options.get("repository_url"):
+        config.html_theme_options["launch_buttons"] = {}
+
+
+def write_files(app: Sphinx, error: Exception | None) -> None:
+    if error:
         return
-    for path in (*Path(results).glob("*/*.ipynb"), *Path(results).glob("*/[!.]*.json")):
-        script = Path(app.outdir, "_downloads", path.parent.name, f"{path.name}.js")
-        script.parent.mkdir(parents=True, exist_ok=True)
-        arguments = json.dumps([path.name, path.read_text(encoding="utf-8")])
-        script.write_text(f"saveFile(...{arguments});", encoding="utf-8")
+    site, sources = Path(app.outdir), Sources(Path(app.srcdir))
+    executed = {name: read_notebook(sources.path(name, ".ipynb")) for name in sources.chapters()}
+    readable = Readable(sources, executed)
+    (site / "worksheets").mkdir(exist_ok=True)
+    for chapter in executed:
+        # In the place of the page's source, to which the theme's button leads.
+        write_notebook(readable.notebook(chapter), site / "_sources" / "book" / f"{chapter}.ipynb")
+        sheet = site / "worksheets" / f"{chapter}-exercises.ipynb"
+        write_notebook(worksheet(readable, chapter), sheet)
+    files = [
+        (site, path) for part in ("_sources", "worksheets") for path in (site / part).rglob("*")
+    ]
+    if results := os.environ.get(RESULTS_VARIABLE):
+        found = Path(results).glob("*/[!.]*")
+        files += [(Path(results).parent, path) for path in found if path.suffix != ".ipynb"]
+    for root, path in files:
+        if path.suffix in _SHOWN_BY_BROWSERS:
+            _write_script(path, site / "_downloads" / f"{path.relative_to(root)}.js")
+
+
+def _write_script(file: Path, script: Path) -> None:
+    """From disk, a page can neither download nor fetch a file. It can load one as a script."""
+    script.parent.mkdir(parents=True, exist_ok=True)
+    content = base64.b64encode(file.read_bytes()).decode()
+    script.write_text(f'saveFile("{file.name}", "{content}");', encoding="utf-8")

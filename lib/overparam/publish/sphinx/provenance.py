@@ -26,13 +26,17 @@ def annotate_chapter(app: Sphinx, doctree: nodes.document) -> None:
             files = {label: name + suffix for label, suffix in suffixes.items()}
             shown.parent.insert(shown.parent.index(shown) + 1, _origin(chapter, files))
     title = next(doctree.findall(nodes.title))
-    files = {"Notebook": f"{chapter.name}.ipynb", "Claims": "claims.json", "Parameters": "run.json"}
+    origin = _origin(chapter, {"Claims": "claims.json", "Parameters": "run.json"})
+    origin[:0] = [
+        _download("Notebook", f"_sources/book/{chapter.name}.ipynb"),
+        _download("Worksheet", f"worksheets/{chapter.name}-exercises.ipynb"),
+    ]
     after = title.parent.index(title) + 1
     live = nodes.paragraph(
         classes=["how-to-rerun"], text="To change the parameters on this page, run "
     )
     live += [nodes.literal(text="overparam serve"), nodes.Text(".")]
-    title.parent[after:after] = [_origin(chapter, files), live, *_banner(chapter)]
+    title.parent[after:after] = [origin, live, *_banner(chapter)]
 
 
 def require_fresh_notebooks(app: Sphinx) -> None:
@@ -70,10 +74,13 @@ class BuildRecord(SphinxDirective):
 def _origin(chapter: Chapter, files: Mapping[str, str]) -> nodes.paragraph:
     line = nodes.paragraph(classes=["provenance"])
     for label, file in files.items() if chapter.run else ():
-        address = f"../results/{chapter.name}/{file}"
-        line += nodes.raw("", f'<a href="{address}" download>{label}</a> ', format="html")
+        line += _download(label, f"results/{chapter.name}/{file}")
     line += nodes.literal(text=chapter.command())
     return line
+
+
+def _download(label: str, path: str) -> nodes.raw:
+    return nodes.raw("", f'<a href="../{path}" download>{label}</a> ', format="html")
 
 
 def _banner(chapter: Chapter) -> Iterator[nodes.Node]:

@@ -15,9 +15,11 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 _UNSAID = (addnodes.desc, nodes.raw, nodes.math_block, nodes.literal_block)
+_ASIDES = {"provenance", "how-to-rerun", "changed-parameters"}
 _NOUNS = {"displaymath": "Equation"}
 _SYMBOLS = {"le": "≤", "ge": "≥", "to": "→", "approx": "≈", "sqrt": "√", "cdot": "·", "pm": "±"}
 _SYMBOLS |= {"sum": "Σ", "times": "×", "infty": "∞", "log": "log", "sin": "sin", "|": "‖"}
+_SYMBOLS |= {"ell": "ℓ"}
 
 
 def replace_sphinxs(app: Sphinx) -> None:
@@ -79,7 +81,8 @@ def _words(node: nodes.Node) -> str:
 
 def _is_text(node: nodes.Node) -> bool:
     """A theorem's body is a section too, but has no title and no entry of its own."""
-    return not (isinstance(node, _UNSAID) or _is_titled(node))
+    classes = node["classes"] if isinstance(node, nodes.Element) else []
+    return not (isinstance(node, _UNSAID) or _is_titled(node) or _ASIDES.intersection(classes))
 
 
 def _is_titled(node: nodes.Node) -> bool:

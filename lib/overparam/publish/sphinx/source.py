@@ -13,7 +13,11 @@ from sphinx.application import Sphinx
 
 from overparam.publish.sources import PACKAGE
 
-_STYLE = ":root{color-scheme:light dark}:target{background:#8884}span{scroll-margin:4em}"
+_HEAD = (
+    '<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+    "<style>:root{color-scheme:light dark}:target{background:#8884}span{scroll-margin:4em}"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere}</style>"
+)
 
 
 def address(domain: str, about: dict[str, str]) -> str | None:
@@ -32,9 +36,6 @@ def write_pages(app: Sphinx, error: Exception | None) -> None:
         if not name.startswith(("publish/", "chapters/", "claims/", "_sources/")):
             lines = enumerate(html.escape(file.read_text(encoding="utf-8")).splitlines(), start=1)
             code = "\n".join(f'<span id="L{number}">{line}</span>' for number, line in lines)
-            head = (
-                f'<!doctype html><meta charset="utf-8"><title>{name}</title><style>{_STYLE}</style>'
-            )
             page = Path(app.outdir, "_modules", f"{name}.html")
             page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(f"{head}<pre>{code}</pre>", encoding="utf-8")
+            page.write_text(f"{_HEAD}<title>{name}</title><pre>{code}</pre>", encoding="utf-8")

@@ -1,0 +1,110 @@
+"""What a reader takes away from the site: files, notebooks, worksheets and examples."""
+
+import doctest
+import re
+import subprocess
+import sys
+
+import nbformat
+import numpy as np
+import overparam as op
+import pytest
+from bs4 import BeautifulSoup
+from overparam.publish.sources import Sources
+from overparam.publish.worksheets import split_code
+
+pytestmark = pytest.mark.chapters
+
+SOURCES = Sources.find()
+each_chapter = pytest.mark.parametrize("chapter", SOURCES.chapters())
+COPY_EVERY_EXAMPLE = """() => [...document.querySelectorAll("div.doctest")].map((block) => {
+  let copied;
+  document.oncopy = () => (copied = document.activeElement.value);
+  block.querySelector("button.copybtn").click();
+  return [block.querySelector("pre").textContent, copied];
+})"""
+
+
+def test_every_kind_of_link_downloads_from_disk(visit, site):
+    def downloaded(page, link):
+        address = page.url
+        with page.expect_download() as started:
+            link.first.dispatch_event("click")
+        assert (page.url, len(page.context.pages)) == (address, 1)
+        return started.value.suggested_filename, started.value.path().read_bytes()
+
+    page = visit("book/support_vectors")
+    for label in ("Notebook", "Worksheet", "Claims", "Parameters", "CSV", "PDF", "LaTeX"):
+        link = page.locator(".provenance").get_by_role("link", name=label, exact=True)
+        file = site / "book" / link.first.get_attribute("href")
+        assert downloaded(page, link) == (file.name, file.read_bytes())
+    for name in ("support_vectors.ipynb", "tour.md"):
+        page = visit(f"book/{name.partition('.')[0]}")
+        found = downloaded(page, page.locator(".btn-download-source-button"))
+        assert found == (name, (site / "_sources/book" / name).read_bytes())
+
+
+@each_chapter
+def test_every_link_that_a_browser_would_open_has_its_script(site, chapter):
+    soup = BeautifulSoup((site / "book" / f"{chapter}.html").read_bytes(), "html.parser")
+    paths = {link["href"][3:] for link in soup.select('a[download]:not([href$=".csv"])')}
+    assert len(paths) > 4
+    assert not [path for path in paths if not (site / "_downloads" / f"{path}.js").is_file()]
+
+
+@each_chapter
+def test_a_downloaded_notebook_has_no_markup_that_jupyter_would_show(site, chapter):
+    for path in (f"_sources/book/{chapter}.ipynb", f"worksheets/{chapter}-exercises.ipynb"):
+        notebook = nbformat.read(site / path, as_version=4)
+        nbformat.validate(notebook)
+        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        assert not re.findall(r"(?m)^(?:```\{|:::|:\w+:|\([\w-]+\)=)|\{[\w:]+\}`|\\\?", prose)
+
+
+def test_a_downloaded_notebook_runs_and_leaves_no_files(site, tmp_path):
+    (tmp_path / "mine.ipynb").write_bytes((site / "_sources/book/bridges.ipynb").read_bytes())
+    subprocess.run(
+        [sys.executable, "-m", "papermill", "mine.ipynb", "mine.ipynb"], cwd=tmp_path, check=True
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.ipynb"]
+
+
+@each_chapter
+def test_a_worksheet_has_the_exercises_and_all_that_their_solutions_need(site, chapter, tmp_path):
+    sheet = nbformat.read(site / f"worksheets/{chapter}-exercises.ipynb", as_version=4)
+    source = SOURCES.path(chapter, ".py").read_text(encoding="utf-8")
+    texts = [cell.source for cell in sheet.cells]
+    assert sum(text.startswith("**Exercise") for text in texts) == source.count("{exercise}")
+    assert not [text for text in texts if "Solution" in text or re.search(r"(?m)^assert ", text)]
+    code = [cell.source for cell in sheet.cells if cell.cell_type == "code"]
+    solutions = split_code(SOURCES.notebook(chapter))[1]
+    program = "\n".join(code + solutions).encode()
+    subprocess.run([sys.executable, "-"], input=program, cwd=tmp_path, check=True)
+
+
+def test_every_example_of_the_reference_runs_as_printed_and_as_copied(visit, capsys):
+    examples = visit("book/guide/api").evaluate(COPY_EVERY_EXAMPLE)
+    assert len(examples) > 70
+    for printed, copied in examples:
+        test = doctest.DocTestParser().get_doctest(printed, {"np": np, "op": op}, "", None, None)
+        assert doctest.DocTestRunner().run(test).failed == 0, capsys.readouterr().out
+        assert copied.split() == "".join(each.source for each in test.examples).split()
+
+
+def test_estimators_are_reached_from_the_package_alone():
+    program = "import overparam as op; op.estimators.HardMarginSVC()"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_only_a_book_with_a_repository_has_launch_buttons(site, tmp_path):
+    assert "mybinder" not in (site / "book/bridges.html").read_text("utf-8")
+    root = SOURCES.copy_to(tmp_path / "published").root
+    settings = (root / "_config.yml").read_text("utf-8")
+    address = 'url: "https://github.com/owner/overparam"'
+    (root / "_config.yml").write_text(settings.replace('url: ""', address), "utf-8")
+    (root / "_toc.yml").write_text("root: book/bibliography\nentries:\n- file: book/bridges\n")
+    (root / "book/bridges.ipynb").write_bytes(SOURCES.path("bridges", ".ipynb").read_bytes())
+    build = "from jupyter_book.cli.main import main; main()"
+    subprocess.run([sys.executable, "-c", build, "build", "-q", root], check=True)
+    launch = "https://mybinder.org/v2/gh/owner/overparam/main?urlpath=lab/tree/book/bridges.ipynb"
+    assert launch in (root / "_build/html/book/bridges.html").read_text("utf-8")
