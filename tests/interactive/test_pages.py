@@ -111,11 +111,11 @@ def test_regimes_prompt_comes_true(figure):
 def test_spikes_prompt_comes_true(figure):
     spikes = figure("spikes")
     assert spikes["adversarial_risk"] == 1
-    spikes.type(m=0.32)
-    assert spikes["adversarial_risk"] < 0.2
     before = spikes["classification_risk"]
     spikes.press("point 20,")
     assert 0 < spikes["classification_risk"] - before < 1 / 32  # less than one point's share
+    spikes.type(m=0.35)
+    assert spikes["adversarial_risk"] < 0.25
     assert spikes.state("flipped") == "20"
     spikes.press("Reset")
     spikes.root.get_by_label("taper").check()

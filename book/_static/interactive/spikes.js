@@ -164,9 +164,9 @@ function drawCliff(state, found, view) {
 /** @type {Figure<SpikesState>} */
 const spikesFigure = {
   prompt:
-    "Raise the decay m past 0.3: the troughs beside each spike rise above zero, and the " +
-    "adversarial risk falls off a cliff. Then click a training point to flip its label: the model " +
-    "fits that too, with one thin spike.",
+    "Click a cross or a ring to flip that training label: the model fits it with one thin spike, and " +
+    "hardly gets worse. Then raise the decay m past 0.3: the dips beside the spikes stop crossing " +
+    "zero, and the share of inputs that can be attacked falls off a cliff.",
   caption:
     "The shortest combination of d waves through n labelled points, where wave k has the variance " +
     "k⁻ᵐ. It is right wherever it lies in a grey quarter. An input can be attacked if a move of " +

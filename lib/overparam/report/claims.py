@@ -22,6 +22,7 @@ class Outcome:
     finding: Finding
     account: str
     evidence: Mapping[str, Any]
+    resolution: float = math.nan  # the least relative error in a formula that it would reject
 
     @classmethod
     def of(cls, finding: Finding, words: str, evidence: Mapping[str, Any]) -> Self:
@@ -33,7 +34,14 @@ class Outcome:
 
     def __and__(self, other: "Outcome") -> "Outcome":
         finding, account = every(self.finding, other.finding), f"{self.account} {other.account}"
-        return Outcome(finding, account, {**self.evidence, **other.evidence})
+        coarser = float(np.fmax(self.resolution, other.resolution))
+        return Outcome(finding, account, {**self.evidence, **other.evidence}, coarser)
+
+    def with_resolution(self, error: float) -> Self:
+        size = (
+            f"a formula that is off by {plain(100 * error)}%" if error < 1 else "hardly any error"
+        )
+        return replace(self, account=f"{self.account} It would reject {size}.", resolution=error)
 
     def provided(self, condition: object, otherwise: str) -> Self:
         """The same, unless the run misses a `condition` without which the test means nothing."""
@@ -52,6 +60,13 @@ class Control:
 
     change: str
     outcome: Outcome
+
+    def __or__(self, other: "Control") -> "Control":
+        """Two near misses, both of which the test must reject."""
+        findings = self.outcome.finding, other.outcome.finding
+        finding = True if any(findings) else None if None in findings else False
+        account = f"{self.outcome.account} {other.outcome.account}"
+        return Control(f"{self.change} Or: {other.change}", Outcome(finding, account, {}))
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,7 @@ class Claim:
             "verdict": self.verdict,
             "evidence": {name: _stored(value) for name, value in evidence.items()},
             **amended,
+            **self._resolution(),
             "account": account,
             "method": self.method,
             "control": {
@@ -111,6 +127,11 @@ class Claim:
                 "account": self.control.outcome.account,
             },
         }
+
+    def _resolution(self) -> dict[str, float | None]:
+        amended = self.amendment if self.outcome.verdict == "fails" else None
+        error = (amended or self).outcome.resolution
+        return {} if math.isnan(error) else {"resolution": _stored(error)}
 
 
 def _stored(value: float) -> float | None:
