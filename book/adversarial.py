@@ -50,32 +50,11 @@ show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, m=P.m, trials=P.trials)
 r"""
 ## Three risks
 
-An *adversarial example* is an input that has been moved a little, on purpose, so that a model gets
-it wrong. Ordinary risk cannot warn us of such inputs. It measures how much of the space is
-misclassified, while an adversary cares only whether some misclassified input is *near*.
-
-Our input $x$ is uniform on $[-1, 1]$ and its label is $y = \operatorname{sgn} x$. The adversary
-sees $x$ and moves it by less than $\varepsilon$, staying in the interval. The *adversarial risk* is
-the chance that some such move gets the wrong label:
-
-```{math}
-:label: equation-4.1
-\mathcal C_{\mathrm{adv}} = \Pr\big[\operatorname{sgn} f(\tilde x) \ne y
-\text{ for some } |\tilde x - x| < \varepsilon\big] .
-```
-
-The label stays that of the clean input. So even the perfect classifier has
-$\mathcal C_{\mathrm{adv}} = \varepsilon$, because inputs near 0 can be pushed across. That is the
-floor.
-
-Now spoil the perfect classifier on a tiny interval around $x = 0.5$. Its classification risk is
-still almost 0. But every input within $\varepsilon$ of that interval can be pushed into it, which
-exposes a further length $2\varepsilon$ out of 2. With $\varepsilon = 0.05$, twenty such specks,
-evenly spread, expose the whole line. We will see that an interpolator makes them by itself.
-
-We train the binary interpolator on regularly spaced points ({prf:ref}`definition-1.3.3`). The $k$th
-Fourier feature gets the variance $k^{-m}$ ({prf:ref}`definition-1.3.6`), so a larger $m$ favours
-the low frequencies, among which is the true feature.
+Our input $x$ is uniform on $[-1, 1]$, and its label is $y = \operatorname{sgn} x$. We train the
+binary interpolator on regularly spaced points ({prf:ref}`definition-1.3.3`). The $k$th Fourier
+feature gets the variance $k^{-m}$ ({prf:ref}`definition-1.3.6`), so a larger *decay* $m$ favours
+the low frequencies, among which is the true feature. Then an *adversary* may move each new input by
+less than $\varepsilon$, to get it a wrong label.
 """
 
 
@@ -110,9 +89,22 @@ Below it are the misclassified inputs, drawn at least a hairline wide, and the i
 $\varepsilon$ = {glue:text}`epsilon` of a wrong label.
 ```
 
-The score has the right sign nearly everywhere. But a few slivers beside each training point have
-the wrong one, and they are enough to expose the whole line. In plain NumPy, we can look for such
-errors on a fine grid, and measure how far each input lies from a place with the other label.
+Compare the two strips. Only slivers are misclassified, most of them beside the training points. Yet
+every input is within reach of one. An input that has been moved into such a place on purpose is an
+*adversarial example*. The *adversarial risk* is the chance that one can be found:
+
+```{math}
+:label: equation-4.1
+\mathcal C_{\mathrm{adv}} = \Pr\big[\operatorname{sgn} f(\tilde x) \ne y
+\text{ for some } |\tilde x - x| < \varepsilon\big] .
+```
+
+The moved input $\tilde x$ stays in $[-1, 1]$, and $y$ is the label of the clean one. So even the
+perfect classifier has $\mathcal C_{\mathrm{adv}} = \varepsilon$, because inputs near 0 can be
+pushed across. That is the *floor*. Any further speck of error, however narrow, can expose a length
+$2\varepsilon$ out of 2. With $\varepsilon = 0.05$, twenty specks are enough for the whole line.
+
+In plain NumPy, we estimate both risks by looking for errors on a fine grid.
 """
 
 # %%
@@ -130,17 +122,14 @@ labels = np.concatenate(
     [op.sign(features(part) @ alpha) for part in np.split(grid, 80)]
 )
 
-exposed = [
-    (labels[abs(grid - each) < P.epsilon] != np.sign(each)).any() for each in grid[::10]
-]
+exposed = [any(labels[abs(grid - t) < P.epsilon] != np.sign(t)) for t in grid[::10]]
 print("classification risk, about", fixed(np.mean(labels != np.sign(grid))))
 print("adversarial risk, about   ", fixed(np.mean(exposed)))
 
 # %% [markdown]
 r"""
-A grid can miss narrow errors, so from here on we use an exact method, which the last section
-describes. `op.sign_pattern` finds every place where the score changes sign. Both risks are then
-just lengths of intervals.
+A grid can miss narrow errors, so from here on we use `op.sign_pattern`, which finds every place
+where the score changes sign. Both risks are then exact lengths of intervals.
 """
 
 
@@ -179,17 +168,15 @@ r"""
 
 Exact risks for {glue:text}`n` points and {glue:text}`d` features, with $\varepsilon$ =
 {glue:text}`epsilon`. All three are those of the binary interpolator, whose regression risk is
-measured against $\sqrt2 \sin \pi x$. The thesis singles out the shaded range. Nothing here is
-random.
+measured against $\sqrt2 \sin \pi x$. The thesis singles out the shaded range.
 ```
 
-As the preference for the true feature grows, the three risks fall one after another. Classification
-comes first and regression last, as in {doc}`Chapter 1 <regimes>`. The adversarial risk drops
-between them, off a cliff, to about $2\varepsilon$. The last errors lie where the score must cross
-zero. That is at $x = 0$, and also at $\pm 1$, because the features are periodic. Errors at the two
-ends expose a further share $\varepsilon$, and the risk reaches its floor only when they are gone.
-In the shaded range a test set would report a model that is getting good, and an adversary would win
-every time.
+The three risks fall one after another. Classification comes first and regression last, as in
+{doc}`Chapter 1 <regimes>`. The adversarial risk drops between them, off a cliff. So in the shaded
+range a test set would report a model that is getting good, and an adversary would win every time.
+
+The cliff ends at about $2\varepsilon$, because errors linger where the score must cross zero. That
+is at $x = 0$, and also at $\pm 1$, since the features are periodic.
 """
 
 # %% tags=["remove-input"]
@@ -199,10 +186,10 @@ show.claims(*claims.three_risks(risks))
 r"""
 ## Spikes and troughs
 
-Where do the specks come from? The score of an interpolator is a sum of kernels,
-$f(x) = \sum_i c_i \, k(x_i, x)$, with $c = K^{-1} y$. Take $m = 0$ and $d = 2L + 1$, so that the
-frequencies run up to $L$. Since $\cos a \cos b + \sin a \sin b = \cos(a - b)$, the kernel depends
-only on the distance $t = x - x'$:
+Where do the slivers come from? The score of an interpolator is a sum of kernels,
+$f(x) = \sum_i c_i \, k(x_i, x)$, with $c = K^{-1} y$ for the Gram matrix $K$. Take $m = 0$ and
+$d = 2L + 1$, so that the frequencies run up to $L$. Since
+$\cos a \cos b + \sin a \sin b = \cos(a - b)$, the kernel depends only on the distance $t = x - x'$:
 
 $$
 k(x, x') = 1 + 2 \sum_{l=1}^{L} \cos \pi l t = \frac{\sin(\pi d \, t / 2)}{\sin(\pi t / 2)} .
@@ -218,15 +205,15 @@ $$
 y_i f(x) \approx \frac{\sin u}{u} .
 $$
 
-This is the *sinc* function, whose shape the thesis remarks on. It is a spike of height 1, which
+This is the *sinc* function. It is a spike of height 1, which
 reaches zero at the distance $2/d$. But it does not stop there. It overshoots to $-0.22$, at
 $u = 4.5$, and goes on swinging about zero. Those swings are called *ringing*. A sum of waves that
 is cut off sharply at some frequency always rings, which is known as the Gibbs phenomenon. Every
-training point thus has a *trough* of the wrong sign on each side. Let us look at the real thing, at
-a positive $m$.
+training point thus has a *trough* of the wrong sign on each side. The same happens at a positive
+$m$.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 troughs = op.misclassified_troughs(f, x)
 retrained = problem.function(interpolator(problem, np.append(x, troughs)))
 
@@ -252,20 +239,18 @@ r"""
 :name: figure-4.2
 :alt: The score is almost zero except for a spike at each training point. Magnified, each spike is flanked by troughs that cross zero. After retraining the spikes are wider and the ripples stay above zero.
 
-The learned score at $m$ = {glue:text}`m`, before and after the black points join the training
-set with their true labels. The lower rows magnify one spike, and then its foot.
+The learned score at $m$ = {glue:text}`m`, (a) before and (b) after the misclassified troughs join
+the training set with their true labels. Under each whole line is one spike, and its foot.
 ```
 
-Look at the left column. Survival is small, so the true feature contributes only the low green
-*arch*, which has the right sign. To reach $\pm 1$ at the training points, the high frequencies add
-a spike at each. In the bottom panel the first rings dip through zero, and the red slivers are
-misclassified.
+Look at (a); we return to (b) in the next section. Survival is small, so the true feature
+contributes only the low green *arch*, which has the right sign. The high frequencies add a spike at
+each training point, and at its foot the black troughs dip through zero.
 
-These dips are narrow, so they add little to the classification risk. (Contamination is larger than
+The troughs are narrow, so they add little to the classification risk. (Contamination is larger than
 survival here, but it is packed into the spikes, so Chapter 1's Gaussian formula does not apply.)
-But there is one beside every training point, and no input is farther than $1/n$ from a training
-point. Once $\varepsilon$ exceeds that, every input is within reach of a dip. Now let us raise $m$,
-and watch the troughs.
+But no input is farther than $1/n$ from a training point. Once $\varepsilon$ exceeds that, every
+input is within reach of a trough. Now let us raise $m$.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -291,8 +276,9 @@ Three decays, with their adversarial risks. Above is the foot of one spike, and 
 line.
 ```
 
-All spikes have nearly the same shape, so their troughs clear zero almost together, and that is the
-cliff in {numref}`figure-4.1`.
+In the middle panel the troughs barely cross zero, and still expose everything. All spikes have
+nearly the same shape, so their troughs clear zero almost together. That is the cliff in
+{numref}`figure-4.1`.
 
 What lifts them? A larger $m$ does two things. It raises survival, and with it the arch. It also
 damps the highest frequencies, so that each spike rings less. To tell these apart, take a score from
@@ -321,13 +307,15 @@ the whole job without it. So the cliff is mostly a matter of the spikes' shape.
 {doc}`Chapter 5 <cliff>` finds that shape, explains from it why the cliff is near $m = 0.3$, and
 removes the troughs with no new data.
 
+### Other models
+
 The thesis reports the same for the SVM, for Legendre features and for real labels. The first comes
 free: every point is a support vector here, so the SVM *is* the interpolator. *Legendre features*
 are polynomials of degree 0, 1, 2 and so on, chosen to be orthogonal on $[-1, 1]$. We scale them to
 unit variance, since leaving them unscaled amounts to a steep decay.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 legendre = op.LegendreFeatures(op.polynomial_weights(P.d, P.m))
 s, t = problem.at(x), legendre.at(x)
 scales = np.sqrt(op.polynomial_weights(P.d, P.m))
@@ -364,12 +352,16 @@ show.table("table-variants", plots.variants(others), others)
 r"""
 ```{glued-table} table-variants
 Exact risks of other models at the same $n$, $d$ and $m$. The last column is the share of the
-misclassified length that lies in the third of the line nearest to the training points. Legendre
-polynomials are scaled to unit variance. The last row uses $\sin kx$ for $\sin k\pi x$.
+misclassified length that lies in the third of the line nearest to the training points.
 ```
 
-Read down the two columns of risks: each of these models is right on most inputs, and open to attack
-on nearly all.
+Each of these models is right on most inputs, and open to attack on nearly all.
+
+:::{dropdown} Why the last row has slower waves
+Our Fourier features are $\sin k\pi x$ and $\cos k\pi x$, which are orthogonal on $[-1, 1]$. Our
+copy of the thesis prints $\sin kx$ and $\cos kx$, which are not. The last row takes the printed
+form literally, and shows that the finding does not depend on our reading.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -379,17 +371,16 @@ show.claims(*claims.variants(others, P))
 r"""
 ## Training on the troughs
 
-The right column of {numref}`figure-4.2` is a one-step form of *adversarial training*
+Part (b) of {numref}`figure-4.2` is a one-step form of *adversarial training*
 {cite:p}`madry2017`: find inputs that fool the model, label them correctly, and train again. The
-thesis's text gives no rule for choosing the points. **Our rule:** walk away from each training
-point, in each direction, to the first local minimum of its margin, and add that point if it is
-misclassified.
+thesis leaves the choice of points open. We walk away from each training point, in each direction,
+to the first local minimum of its margin, and add that point if it is misclassified.
 
 More data might help wherever it lands, so we compare two other ways to add as many points.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def outcome(added, inputs):
     fit = interpolator(problem, inputs)
     return {"added": added, "points": len(inputs), **problem.risks(fit)}
@@ -411,7 +402,7 @@ show.table("table-defences", plots.defences(defences), defences)
 # %% [markdown]
 r"""
 ```{glued-table} table-defences
-Risks, survival and contamination after retraining. The random row is the mean of
+Risks, survival (SU) and contamination (CN) after retraining. The random row is the mean of
 {glue:text}`trials` draws.
 ```
 
@@ -447,22 +438,23 @@ Survival and contamination along the sweep of {numref}`figure-4.1`.
 ```
 
 The conjecture fits this sweep: in panel (b), the adversarial risk never falls as the ratio of
-contamination to survival rises. It needs both numbers. In panel (a), contamination hardly moves
-while the adversarial risk falls from 1 to its floor, and only then does it grow.
+contamination to survival rises. It needs both numbers, since in panel (a) contamination hardly
+moves while the adversarial risk falls from 1 to its floor, and only then does it grow.
 
 But our swap showed that survival is not the main cause of the cliff, and between other models the
 conjecture can fail. Contamination adds up the squares of the weights, and does not know at which
 frequencies they lie. Compare a large, slow error with a smaller, fast one.
 """
 
-# %%
+# %% tags=["hide-input"]
 rows = []
 for true, other, frequency in ((0.9, 0.5, 3), (1.0, 0.4, 501)):
     weights = np.zeros(1002)
     weights[[1, 2 * frequency - 1]] = true, other  # on the sines of pi x and of k pi x
     rows.append(op.FourierFeatures(np.ones(1002), epsilon=0.05).risks(weights))
     risk = fixed(rows[-1]["adversarial_risk"])
-    print(f"SU {true}, CN {other} at frequency {frequency:>3}: adversarial risk {risk}")
+    print(f"survival {true}, contamination {other} at frequency {frequency}:")
+    print(f"    adversarial risk {risk}")
 pair = pd.DataFrame(rows)
 
 # %% [markdown]
@@ -483,7 +475,7 @@ The obvious way to measure adversarial risk is to try a few thousand points. Nea
 that gives the wrong answer.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 rows = []
 for m in np.linspace(0.15, 0.35, 21):
     signs = op.sign_pattern(fourier(m).function(interpolator(fourier(m), x)))
@@ -507,10 +499,12 @@ The adversarial risk that is reported when inputs and attacks are confined to a 
 A trough that barely crosses zero is narrower than any fixed grid, and it is worth just as much
 to the adversary as a wide one. A grid therefore declares the model safe too early.
 
-`sign_pattern` avoids this. It cuts the interval into cells, much finer than the shortest wave,
+:::{dropdown} How `sign_pattern` finds every change of sign
+It cuts the interval into cells, much finer than the shortest wave,
 and gets a Taylor polynomial for each by fast Fourier transforms. A cell is halved until its
 coefficients show that it holds no root, or is monotone and so holds at most one. The search is
 complete up to rounding error, and a touch of zero that rounding cannot resolve is reported apart.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -525,8 +519,8 @@ The thesis places its example among three lines of work, which we report as it d
 Margins
 : A normalised margin is the size of the smallest attack on a training point. So the hard-margin SVM
   is already a robust optimisation: among all linear classifiers, it keeps every training label
-  under the largest moves. This remark is the one link between the thesis and the talk, and
-  {doc}`Chapter 6 <robustness>` makes a theorem of it. Adversarial training widens the margin faster
+  under the largest moves. {doc}`Chapter 6 <robustness>` makes a theorem of this remark.
+  Adversarial training widens the margin faster
   than ordinary training does {cite:p}`charles2019`, and {cite:t}`bartlett2017` suggest that large
   margins signal robustness. {doc}`Chapter 8 <bridges>` tests that idea on this model.
 
@@ -613,8 +607,8 @@ r"""
 ```{exercise} More features
 :label: exercise-more-features
 
-Run `overparam run adversarial -p d=20000`. The spikes are now ten times narrower. At $m = 0.28$,
-is the model more accurate? Is it more robust?
+Run `overparam run adversarial -p d=20000`. The spikes are ten times narrower than with 2,000
+features. At $m = 0.28$, is the model more accurate? Is it more robust?
 ```
 
 ```{solution-start} exercise-more-features

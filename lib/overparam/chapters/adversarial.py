@@ -57,9 +57,9 @@ def three_risks(frame: pd.DataFrame, window: tuple[float, float]) -> Figure:
 
 
 def spikes(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(style.WIDTH, 7.4), layout="constrained")
+    figure = Figure(figsize=(style.WIDTH, 7.8), layout="constrained")
     axes = figure.subplot_mosaic(
-        [["a whole", "b whole"], ["a spike", "b spike"], ["a foot", "b foot"]]
+        [["a whole"] * 2, ["a spike", "a foot"], ["b whole"] * 2, ["b spike", "b foot"]]
     )
     titles = "(a) the interpolator", "(b) retrained with its troughs"
     for title, (panel, rows) in zip(titles, frame.groupby("panel"), strict=True):
@@ -67,21 +67,22 @@ def spikes(frame: pd.DataFrame) -> Figure:
         curve, close, training, troughs = (
             rows[rows["part"] == part] for part in ("whole", "zoom", "training", "troughs")
         )
-        whole.plot(curve["x"], curve["score"], color=_SCORE, linewidth=0.5, label="score $f(x)$")
+        whole.plot(curve["x"], curve["score"], color=_SCORE, linewidth=0.6, label="score $f(x)$")
         for view in (spike, foot):
             _zoom(view, close)
+            view.locator_params(axis="x", nbins=3)
         for view, part in ((whole, curve), (foot, close)):
-            view.plot(part["x"], part["arch"], color=style.GREEN, label="the true feature's part")
-        for view, size in ((whole, 2), (spike, 6), (foot, 6)):
-            for points, marker, colour, label in (
-                (training, "D", style.BLUE, "training point"),
-                (troughs, "p", style.INK, "misclassified trough"),
-            ):
-                view.plot(points["x"], points["score"], marker, color=colour, ms=size, label=label)
-            view.set_ylabel("score" if panel == "a" else "")
-        whole.set(title=title, xlim=(-1, 1), ylim=(-1.5, 1.5))
-        spike.set(title="one spike", ylim=(-0.3, 1.5))
-        foot.set(title="its foot", ylim=(-0.12, 0.3), xlabel="input $x$")
+            view.plot(part["x"], part["arch"], color=style.GREEN, label="arch of the true feature")
+        for view, size in ((whole, 3), (spike, 6)):
+            points = training["x"], training["score"]
+            view.plot(*points, "D", color=style.BLUE, ms=size, label="training point")
+            view.set_ylabel("score")
+        added = troughs["x"], troughs["score"]
+        spike.plot(*added, "o", color=style.INK, mfc="none", ms=6, label="trough, added in (b)")
+        whole.set(title=title, xlim=(-1, 1), ylim=(-1.3, 1.3))
+        spike.set(ylim=(-0.25, 1.3), xlabel="input $x$, at one spike")
+        foot.set(ylim=(-0.12, 0.3), xlabel="input $x$, at its foot")
+        foot.text(0.02, 0.03, "wrong sign", transform=foot.transAxes, fontsize=12)
     return with_legend(figure, columns=3)
 
 
@@ -103,7 +104,7 @@ def troughs_against_decay(frame: pd.DataFrame) -> Figure:
     for (zoom, strip), rows in zip(axes.T, shown, strict=True):
         _zoom(zoom, rows[rows["part"] == "zoom"], label="")
         m, risk = rows.iloc[0][["m", "adversarial_risk"]]
-        zoom.set(title=f"$m = {m:.3g}$: {fixed(risk)}", ylim=(-0.07, 0.2), xticks=[])
+        zoom.set(title=f"$m = {m:.3g}$, risk {fixed(risk)}", ylim=(-0.07, 0.2), xticks=[])
         _stretches(strip, rows)
     axes[0, 0].set_ylabel("score beside a spike")
     return figure
@@ -113,7 +114,7 @@ def recovery(frame: pd.DataFrame) -> Figure:
     figure, (left, right) = panels("along the sweep", "risk against their ratio")
     left.plot(frame["m"], frame["survival"], "o-", color=style.GREEN, label="survival")
     left.plot(frame["m"], frame["contamination"], "s-", color=style.PURPLE, label="contamination")
-    left.set(xlabel=_DECAY, ylabel="SU or CN", ylim=(0, None))
+    left.set(xlabel=_DECAY, ylabel="size of the weights", ylim=(0, None))
     ratio = frame["contamination"] / frame["survival"]
     right.plot(ratio, frame["adversarial_risk"], "^", color=_WRONG)
     right.set(xlabel="contamination / survival", ylabel="adversarial risk")
@@ -142,7 +143,8 @@ def defences(frame: pd.DataFrame) -> pd.DataFrame:
 
 def variants(frame: pd.DataFrame) -> pd.DataFrame:
     near = frame["share_near"].map(percent, na_action="ignore").fillna("")
-    return pd.DataFrame({"model": frame["variant"]} | _risks(frame) | {"errors nearby": near})
+    models = frame["variant"].replace("printed frequencies", "slower waves")
+    return pd.DataFrame({"model": models} | _risks(frame) | {"errors nearby": near})
 
 
 def _risks(frame: pd.DataFrame) -> dict[str, pd.Series]:
@@ -153,10 +155,11 @@ def _three(value: float) -> str:
     return fixed(value, 3)
 
 
-def _zoom(axes: Axes, rows: pd.DataFrame, label: str = "wrong sign") -> None:
+def _zoom(axes: Axes, rows: pd.DataFrame, label: str = "misclassified") -> None:
     x, score = rows["x"], rows["score"]
     axes.plot(x, score, color=_SCORE, linewidth=1.2)
-    axes.fill_between(x, score.clip(upper=0), color=_WRONG, linewidth=0, label=label)
+    axes.fill_between(x, score.clip(upper=0), color=style.INK, linewidth=0, label=label, zorder=3)
+    axes.axhspan(-1, 0, color=style.GREY, alpha=0.15, linewidth=0)
     axes.axhline(0, **style.THEORY | {"linewidth": 0.7})
     axes.set_xlim(x.min(), x.max())
 

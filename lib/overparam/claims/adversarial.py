@@ -36,7 +36,10 @@ def three_risks(frame: pd.DataFrame) -> list[Claim]:
             f"{_MODEL} the decays from {WINDOW[0]} to {WINDOW[1]} give a low classification risk "
             "and a very high adversarial risk.",
             gap(frame[frame["m"].between(*WINDOW)]),
-            Control("The decays run from 0.05.", gap(frame[frame["m"].between(0.05, WINDOW[1])])),
+            Control(
+                "The range of decays starts at 0.05 instead.",
+                gap(frame[frame["m"].between(0.05, WINDOW[1])]),
+            ),
             method='The thesis gives no number for "low". The midpoint between a perfect '
             "classifier and guessing is the weakest sense that the word can bear, and the window's "
             "first decay meets it with little to spare. The evidence shows the whole range.",
@@ -47,7 +50,7 @@ def three_risks(frame: pd.DataFrame) -> list[Claim]:
             f"{_MODEL} adversarial examples are everywhere unless the classification risk is very "
             "close to 0, which we read as below 0.02.",
             exposed(0.02),
-            Control("They are everywhere at any risk.", exposed(0)),
+            Control("Adversarial examples are everywhere at any classification risk.", exposed(0)),
         ),
     ]
 
@@ -85,7 +88,7 @@ def variants(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "expose nearly every input.",
             test(rows.loc[chosen]),
             Control(
-                "They gather in the other two thirds of the line.",
+                "Errors gather in the two thirds of the line farthest from the training points.",
                 test(rows.loc[chosen].assign(share_near=lambda r: (1 - r["share_near"]) / 2)),
             ),
             method="Errors that ignored the training points would put a third of their length in "
@@ -116,7 +119,9 @@ def defences(frame: pd.DataFrame) -> list[Claim]:
             "Adding the misclassified troughs to the training set makes adversarial examples "
             "rarer, which we read as removing most of the adversarial risk.",
             halves("troughs"),
-            Control("As many points are added in a finer grid.", halves("a finer grid")),
+            Control(
+                "A finer grid of as many points stands in for the troughs.", halves("a finer grid")
+            ),
         ),
         Claim(
             "placement-matters",
@@ -124,7 +129,10 @@ def defences(frame: pd.DataFrame) -> list[Claim]:
             "Extra training points lower the adversarial risk more if they lie in the troughs than "
             "if they lie at random or in a finer grid.",
             beats_both("troughs"),
-            Control("Adding nothing does better than those two.", beats_both("nothing")),
+            Control(
+                "Adding no points does better than adding random ones or a finer grid.",
+                beats_both("nothing"),
+            ),
         ),
     ]
 
@@ -198,7 +206,10 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
             f"{_MODEL} contamination alone does not predict the adversarial risk: more of it can "
             "come with far less risk.",
             misleads(frame["contamination"]),
-            Control("The same is true of a lower survival.", misleads(-frame["survival"])),
+            Control(
+                "A lower survival can also come with far less adversarial risk.",
+                misleads(-frame["survival"]),
+            ),
             method="A drop of a half is a drop across the cliff. The thesis's conjecture is about "
             "both numbers together, so this is no objection to it.",
         ),
