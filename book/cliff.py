@@ -3,23 +3,17 @@ r"""
 # 5. Why the cliff is near 0.3
 
 In {doc}`Chapter 4 <adversarial>` the adversarial risk fell off a cliff as the decay $m$ of the
-variances passed about 0.27. The thesis {cite:p}`narang2020` blames the troughs beside each spike.
-It conjectures that such troughs are general, and suggests that damping them would be a defence. Why
-is the cliff at that place, and is the thesis right?
+variances passed about 0.27. Why there? And is the thesis {cite:p}`narang2020` right to suggest that
+damping the troughs beside each spike would be a defence?
 
-**For the thesis's model we can settle both.** As features are added, the cliff moves to
-$m = 0.3084\ldots$, a constant from the classical theory of trigonometric series. Below it the
-classifier becomes perfectly accurate. Yet an adversary who can move an input by $\varepsilon$, a
-little over half the spacing of the training points, wins everywhere. And a small change to the
-variances removes the troughs, with no new data.
+**With many features every spike has one shape, and its trough clears zero at
+$m = 0.3084\ldots$**, a constant from the classical theory of trigonometric series. Below that decay
+the classifier can be as accurate as we like, and yet open to attack everywhere. A small change to
+the variances removes the troughs, with no new data.
 
-{cite:t}`narang2021` later analysed this kind of vulnerability, which they call *spatial
-localisation*. We could open only their abstract, so the derivations here are our own, and we claim
-no novelty for them.
-
-**What you need.** Spikes, troughs and the adversarial risk from {doc}`Chapter 4 <adversarial>`, and
-{ref}`kernels <kernels>` from the background chapter. The proof uses limits and integrals from a
-first course in analysis.
+**What you need.** Spikes, troughs and the adversarial risk from {doc}`Chapter 4 <adversarial>`,
+{ref}`kernels <kernels>` from the background chapter, and limits and integrals from a first course
+in analysis.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -54,147 +48,29 @@ show.numbers(n=P.n, d=P.d, epsilon=P.epsilon, trials=P.trials)
 
 # %% [markdown]
 r"""
-## The interpolator in closed form
+## The shape of a spike
 
-The training inputs are the midpoints $x_j = (2j + 1)/n - 1$, for $j = 0, \dots, n - 1$ and an even
-$n$. Their labels are $y_j = \operatorname{sgn} x_j$. Feature number $k$ has the variance $k^{-m}$,
-and the binary interpolator is the shortest weight vector that fits the labels.
-
-The labels are an odd function of $x$, and the grid is symmetric. So if a score $f(x)$ fits them,
-then so does its odd part $(f(x) - f(-x))/2$, which drops the constant and the cosines and is
-shorter. The interpolator therefore uses only sines:
-
-$$
-f(x) = \sum_{l=1}^{L} a_l \sin \pi l x ,
-$$
-
-where $L$ is $d/2$, rounded down. The sine of frequency $l$ is feature number $2l$. A common factor
-of all the variances changes nothing, so we may take its variance to be $\lambda_l = l^{-m}$. A
-feature of large variance is cheap to use: the interpolator minimises $\sum_l a_l^2 / \lambda_l$.
-
-On a regular grid, waves of different frequencies can look alike. This is called *aliasing*. Adding
-$n$ to a frequency adds an odd multiple of $\pi$ to the angle $\pi l x_j$, and so only flips the
-sign of the sine at every training point. The frequencies
-
-$$
-l, \quad n - l, \quad n + l, \quad 2n - l, \quad 2n + l, \quad \dots
-$$
-
-thus all look alike on the grid, up to sign. We call them a *family* of aliases. Sines from
-different families are orthogonal on the grid. So the problem falls apart into one small problem for
-each family, and we solve that in two steps.
-
-**What the family must supply.** Its waves must add up to the labels' projection on their common
-shape. That is $b_l \sin \pi l x_j$, where
-
-$$
-b_l = \frac{\sum_j y_j \sin \pi l x_j}{\sum_j \sin^2 \pi l x_j} .
-$$
-
-**How its members share the work.** Suppose that member $l$ supplies the share $w_l$, so that
-$a_l = w_l b_l$ and the shares sum to 1. The cost is proportional to $\sum w_l^2 / \lambda_l$. At
-the minimum, moving a little of the work from one member to another must gain nothing, so
-$w_l / \lambda_l$ is the same for all. Each member's share is thus proportional to its variance:
-
-```{math}
-:label: equation-aliasing
-a_l = b_l \, \frac{\lambda_l}{\Lambda_l} ,
-```
-
-where $\Lambda_l$ is the summed variance of the family of $l$. For our labels the sums in $b_l$ can
-be done, since multiplying by $\sin(\pi l / n)$ turns each term into a difference of two cosines,
-and nearly all cancel. They give $b_l = 0$ for even $l$, and $b_l = 4 / (n \sin(\pi l / n))$ for odd
-$l$. (The family of $n/2$ gets half of that. The code allows for it by counting each of its members
-twice.) No matrix is left, and the work is of the order of $d$.
-"""
-
-# %%
-x = op.midpoints(P.n)
-y = op.sign(x)
-
-odd = np.arange(1, P.d // 2 + 1, 2)  # the frequencies that are used
-variances = odd**-0.2
-by_remainder = np.bincount(odd % P.n, variances, minlength=P.n)
-family = by_remainder[odd % P.n] + by_remainder[-odd % P.n]
-a = 4 / (P.n * np.sin(np.pi * odd / P.n)) * variances / family
-
-problem = op.FourierFeatures(op.polynomial_weights(P.d, 0.2))
-solved = problem.function(op.min_norm_interpolator(problem.at(x).X, y))
-first = np.sqrt(2) * solved.coefficients[2 * odd[:4] - 1]
-print("by aliasing:  ", *(fixed(each, 6) for each in a[:4]))
-print("by the solver:", *(fixed(each, 6) for each in first))
-
-# %% [markdown]
-r"""
-The factor $\sqrt2$ is there because the library's features are $\sqrt2 \sin \pi l x$. The public
-function `op.fourier_interpolator` does the same for any variances, any targets and any $n$. It
-handles ten million features in about a second.
+We keep the model of Chapter 4. An even number $n$ of training inputs lie at the midpoints
+$x_j = (2j + 1)/n - 1$, with the labels $y_j = \operatorname{sgn} x_j$. Feature number $k$ has the
+variance $k^{-m}$, and the highest frequency $L$ is $d/2$, rounded down. A spike is about $1/L$
+wide, so we magnify it by putting $x = x_j + t / (\pi L)$.
 """
 
 
-# %%
+# %% tags=["remove-output", "hide-input"]
 def score(m, d=P.d, n=P.n):
     labels = op.sign(op.midpoints(n))
     return op.fourier_interpolator(op.polynomial_weights(d, m), labels)
 
 
-wide = score(0.2, d=1_000_000)
-print("a million features, scores at four training points:", *map(fixed, wide(x)[:4]))
-print("survival:", fixed(wide.coefficients[1], 5))
-
-# %% tags=["remove-input"]
-show.claims(claims.closed_form(P))
-
-# %% [markdown]
-r"""
-## The shape of a spike
-
-Equation {eq}`equation-aliasing` is good for computing. For understanding we return to kernels. Let
-
-$$
-k_L(x) = \sum_{l=1}^{L} l^{-m} \cos \pi l x .
-$$
-
-Since $2 \sin a \sin b = \cos(a - b) - \cos(a + b)$, the kernel of our sines is a multiple of
-$k_L(x - x') - k_L(x + x')$. The point $-x_i$ is a training point too, so we can collect the terms
-and write
-
-$$
-f(x) = \sum_i c_i \, k_L(x - x_i) .
-$$
-
-The score is a sum of copies of one function, with a copy at each training point. We take
-$0 \le m < 1$. The height of a copy is then $k_L(0) = \sum l^{-m}$, which is about
-$L^{1-m} / (1 - m)$ and grows without bound. We write $u$ for the inverse of that:
-
-$$
-u = (1 - m) \, L^{m - 1} .
-$$
-
-Away from 0 the cosines largely cancel, and $k_L$ stays bounded. So when $L$ is large the copies
-hardly disturb each other, and $c_i \approx u \, y_i$.
-
-To see one spike, magnify it. Put $x = x_j + t / (\pi L)$, so that $t$ is the angle through which
-the fastest wave has turned. With $v = l / L$, the sum that defines $u \, k_L$ is a Riemann sum, and
-
-```{math}
-:label: equation-spike
-y_j f(x) \to g_m(t) = (1 - m) \int_0^1 v^{-m} \cos vt \, dv .
-```
-
-At $m = 0$ this is $\sin t / t$, the sinc function of Chapter 4 (which wrote $u$ for our $t$). For
-$m > 0$ it is an average of waves in which the slow ones weigh more. They are still positive where
-the fast ones have turned negative, and so they fill the trough.
-"""
-
-
-# %% tags=["remove-output"]
 @np.vectorize
-def limiting_spike(t, m):
+def limiting_spike(t, m):  # g_m(t)
     weighted = {"weight": "alg", "wvar": (-m, 0)}  # multiplies by v ** -m
     return (1 - m) * integrate.quad(lambda v: np.cos(v * t), 0, 1, **weighted)[0]
 
 
+x = op.midpoints(P.n)
+y = op.sign(x)
 centre = x[3 * P.n // 4]  # the training point that we magnify; its label is +1
 t = np.linspace(0, 4 * np.pi, 97)
 frames = []
@@ -213,13 +89,61 @@ r"""
 :name: figure-spike-shape
 :alt: A spike falls from 1 into a trough and then ripples. With many features the exact score lies on the limiting curve. As the decay grows, the trough rises through zero.
 
-The right half of one spike, for {glue:text}`n` training points. The line is $g_m$, and the points
-are exact scores. The dashed line marks $t = 3\pi/2$.
+The right half of one spike, for {glue:text}`n` training points. The points are exact scores, and
+the line is their limit $g_m$. The dashed line marks $t = 3\pi/2$.
 ```
 
-Move the slider and watch the first trough. It is the last to clear zero, which it does between
-$m = 0.3$ and $0.35$, just as it passes the dashed line. Notice also that near the cliff, the foot
-lies a little higher with fewer features. We will come back to that.
+Very different numbers of features give nearly the same curve. Its first trough is the deepest, and
+rises with $m$. So to find the cliff we need a formula for that curve.
+
+**Only sines are used.** The labels are an odd function of $x$, and the grid is symmetric. So if a
+score $f(x)$ fits them, then so does its odd part $(f(x) - f(-x))/2$, which drops the constant and
+the cosines, and has shorter weights. The interpolator is therefore
+
+$$
+f(x) = \sum_{l=1}^{L} a_l \sin \pi l x .
+$$
+
+The sine of frequency $l$ is feature number $2l$. A common factor of all the variances changes
+nothing, so we may take its variance to be $\lambda_l = l^{-m}$.
+
+**The score is a sum of copies.** Let
+
+$$
+k_L(x) = \sum_{l=1}^{L} l^{-m} \cos \pi l x .
+$$
+
+Since $2 \sin a \sin b = \cos(a - b) - \cos(a + b)$, the kernel of our sines is a multiple of
+$k_L(x - x') - k_L(x + x')$. The point $-x_i$ is a training point too, so we can collect the terms
+and write
+
+$$
+f(x) = \sum_i c_i \, k_L(x - x_i) .
+$$
+
+There is a copy of $k_L$ at each training point. We take
+$0 \le m < 1$. The height of a copy is then $k_L(0) = \sum l^{-m}$, which is about
+$L^{1-m} / (1 - m)$ and grows without bound. We write $u$ for the inverse of that:
+
+$$
+u = (1 - m) \, L^{m - 1} .
+$$
+
+Away from 0 the cosines largely cancel, and $k_L$ stays bounded. So when $L$ is large the copies
+hardly disturb each other, and $c_i \approx u \, y_i$.
+
+**One copy is an integral.** At $x = x_j + t / (\pi L)$, the wave of frequency $l$ has turned
+through the angle $vt$, where $v = l / L$. The sum that defines $u \, k_L$ is then a Riemann sum,
+and
+
+```{math}
+:label: equation-spike
+y_j f(x) \to g_m(t) = (1 - m) \int_0^1 v^{-m} \cos vt \, dv .
+```
+
+At $m = 0$ this is $\sin t / t$, the sinc function of Chapter 4 (which wrote $u$ for our $t$). For
+$m > 0$ it is an average of waves in which the slow ones weigh more. They are still positive where
+the fast ones have turned negative, and so they fill the trough.
 """
 
 # %% tags=["remove-input"]
@@ -235,17 +159,41 @@ $$
 g_m(t) = (1 - m) \, t^{m - 1} I_m(t), \qquad I_m(t) = \int_0^t w^{-m} \cos w \, dw .
 $$
 
-So $g_m$ has the sign of $I_m$, which is an area that we can picture. It rises while the cosine is
-positive, up to $t = \pi/2$, and falls until $t = 3\pi/2$. Each later period brings a positive hump
-and then a negative one. For $m > 0$ the negative hump is the smaller, because $w^{-m}$ is falling.
-So every later dip of $I_m$ is higher than the first, and **the spike crosses zero exactly when
-$I_m(3\pi/2) < 0$.**
+So $g_m$ has the sign of $I_m$, the area under the curve $w^{-m} \cos w$ up to $t$. Area below the
+axis counts as negative.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+w = np.linspace(0, 4 * np.pi, 401)[1:]
+areas = pd.concat(
+    pd.DataFrame({"m": m, "w": w, "height": w**-m * np.cos(w)}).assign(
+        area=limiting_spike(w, m) * w ** (1 - m) / (1 - m)
+    )
+    for m in (0.1, 0.308, 0.5)
+)
+show.figure("figure-area", plots.areas(areas), areas)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-area
+:name: figure-area
+:alt: A damped cosine has a positive first hump and a negative second one. At decay 0.1 the second is larger and the running area dips below zero. At 0.308 they balance, and at 0.5 the first is larger.
+
+Above, the curve $w^{-m} \cos w$ at three decays. Below, its area up to $t$. The dot marks
+$t = 3\pi/2$.
+```
+
+The area gains the blue hump up to $t = \pi/2$, and loses the red one by $t = 3\pi/2$. Each later
+period brings a positive hump and then a negative one, which is the smaller because $w^{-m}$ is
+falling. So every later dip of $I_m$ is higher than the first. **The spike crosses zero exactly when
+the red hump is larger than the blue one**, that is, when $I_m(3\pi/2) < 0$.
 
 How does that sign depend on $m$? Multiply by the positive number $(\pi/2)^m$, which turns the
 weight in the integral into $(2w/\pi)^{-m}$. Raising $m$ raises this weight where $w < \pi/2$, and
 there the cosine is positive. It lowers the weight beyond, and there the cosine is negative. Both
 changes raise the integral. It is $-1$ at $m = 0$, and tends to infinity as $m$ tends to 1. So it
-crosses zero exactly once, at a place that we call $m_*$.
+crosses zero exactly once, at a place that we call $m_*$. We find it with `limiting_spike`, which
+computes $g_m$ by numerical integration.
 """
 
 # %%
@@ -254,9 +202,15 @@ print("the first trough touches zero at m =", fixed(constant, 9))
 
 # %% [markdown]
 r"""
-This is the *Littlewood–Salem–Izumi constant*. It is known as the least exponent $m$ for which the
-sums $k_L(x)$ stay above some fixed level, whatever $L$ and $x$ are. We take its name, that fact and
-its published digits from {cite:t}`arias2009`, who refer to Zygmund's *Trigonometric Series*.
+This is the *Littlewood–Salem–Izumi constant*: the least exponent $m$ for which the sums $k_L(x)$
+stay above some fixed level, whatever $L$ and $x$ are {cite:p}`arias2009`.
+
+:::{dropdown} What we take from others
+We take the constant's name, that fact and its published digits from {cite:t}`arias2009`, who refer
+to Zygmund's *Trigonometric Series*. {cite:t}`narang2021` analysed this kind of vulnerability after
+the thesis, and call it *spatial localisation*. We could open only their abstract, so the
+derivations here are our own, and we claim no novelty for them.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -277,8 +231,12 @@ For the binary interpolator:
 3. If $m > m_*$, the adversarial risk is at most $2\varepsilon + o(1)$.
 ```
 
-Part 1 is remarkable by itself. The number of points is fixed, and may be as small as two. Yet more
-features take the error to zero, however slight the preference for low frequencies is.
+In Part 1 the error vanishes with a fixed number of points, but the grid deserves the credit for
+that. It is symmetric about the boundary, so copying the label of the nearest training point is
+perfect too. What the proof reveals is the rule that the interpolator becomes. Every training point
+votes for its label, with a weight that falls with the distance and is infinite at the distance 0.
+Such *singular-kernel* rules are a known way to interpolate and still generalise
+{cite:p}`devroye1998,belkin2018`.
 
 The proof looks at $k_L$ at two distances, far from the spike and close to it. Throughout,
 $0 < m < 1$, $0 < x \le 1$ and $\theta = \pi x$. The function $k_L$ is even and has the period 2, so
@@ -351,13 +309,13 @@ $$
 f(x) / u \to F(x) = \sum_i y_i \, k_\infty(x - x_i) .
 $$
 
-Take $0 < x < 1$, and pair each positive $x_i$ with its mirror image $-x_i$. The input $x$ is closer
-to $x_i$ than to $-x_i$, even if we go round through $\pm 1$. Since $k_\infty$ falls with the
-distance, each pair adds a positive amount, and $F(x) > 0$. By symmetry $F$ is negative on the other
-side. Now leave out small intervals around 0, $\pm 1$ and the training points. On the rest, $|F|$ is
-continuous and so has a positive minimum, and the convergence is uniform. So for large $d$ every
-sign there is right. The intervals were as small as we liked, and the classification risk tends
-to 0.
+This is the vote. Take $0 < x < 1$, and pair each positive $x_i$ with its mirror image $-x_i$. The
+input $x$ is closer to $x_i$ than to $-x_i$, even if we go round through $\pm 1$. Since $k_\infty$
+falls with the distance, each pair adds a positive amount, and $F(x) > 0$. By symmetry $F$ is
+negative on the other side. Now leave out small intervals around 0, $\pm 1$ and the training points.
+On the rest, $|F|$ is continuous and so has a positive minimum, and the convergence is uniform. So
+for large $d$ every sign there is right. The intervals were as small as we liked, and the
+classification risk tends to 0.
 
 The coefficient $a_l$ is $l^{-m} \sum_i c_i \sin \pi l x_i$, which is $O(u \, l^{-m})$. So
 $\sum a_l^2 = O(u^2 \sum l^{-m}) = O(u)$. The score thus tends to 0 in mean square, and its
@@ -395,7 +353,7 @@ the limit arrive.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def risks_of(f):
     signs = op.sign_pattern(f)
     return {
@@ -417,21 +375,122 @@ r"""
 :name: figure-cliff-limit
 :alt: With more features the classification risk falls at all but the smallest decays, while the drop in adversarial risk moves right, towards a dashed line at 0.308.
 
-Exact risks for {glue:text}`n` points, with $\varepsilon$ = {glue:text}`epsilon`. The dashed line is
-$m_*$.
+Exact risks for {glue:text}`n` points, with $\varepsilon$ = {glue:text}`epsilon`. Panel (b) shows
+only the decays near the cliff.
 ```
 
-The two panels move in opposite directions. More features lower the classification risk, and they
-push the cliff to the right, towards the dashed line. So the range of decays at which the model is
-accurate and defenceless grows at both ends.
+At most decays, each fivefold step in $d$ lowers the classification risk. It also pushes the cliff
+to the right, towards $m_*$. So the range of decays at which the model is accurate and defenceless
+grows at both ends. At the smallest decays Part 1 is not yet to be seen, because the errors come
+from ripples of the size $L^{-m}$ ({prf:ref}`lemma-far`). Halving those at $m = 0.05$ would take a
+million times the features.
 
-At the smallest decays Part 1 is not yet to be seen. The errors come from ripples of the size
-$L^{-m}$ ({prf:ref}`lemma-far`). At $m = 0.05$, twenty-five times the features shrink those by only
-15%, and halving them would take a million times as many.
+### More features need not help
+
+The theorem is about a limit, and the way there is not steadily downhill. Here are the risks at
+sizes that lie close together.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+period = 2 * P.n
+offsets = np.unique(np.linspace(0, 3 * period, 49).round().astype(int))
+resonance = pd.DataFrame(
+    {"m": m, "d": d, **risks_of(score(m, d))}
+    for m in (0.25, 0.35)
+    for d in P.d // period * period + offsets
+)
+show.figure("figure-resonance", plots.resonance(resonance, period), resonance)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-resonance
+:name: figure-resonance
+:alt: Both risks rise and fall periodically with the number of features. They peak at multiples of twice the number of points, and are lowest halfway between.
+
+Exact risks for {glue:text}`n` points, at one decay before the cliff and one after it. The dashed
+lines mark the multiples of $2n$.
+```
+
+Both risks swing with the period $2n$. The ripples of every copy have nearly the frequency $L$, and
+neighbouring copies are $2/n$ apart. So their ripples differ in phase by $2\pi L / n = \pi d / n$.
+If $d$ is a multiple of $2n$, the ripples of a whole class are in step, and add up: they *resonate*.
+Halfway between, neighbours cancel. To see the trend, compare sizes that leave the same remainder on
+division by $2n$, as the default sizes of {numref}`figure-cliff-limit` do.
 """
 
 # %% tags=["remove-input"]
 show.claims(*claims.theorem(risks, constant, P))
+
+# %% [markdown]
+r"""
+## The interpolator in closed form
+
+How did we get exact scores with so many features? On the grid, the interpolator needs no matrix. It
+is the fit that minimises $\sum_l a_l^2 / \lambda_l$, so a wave of large variance is cheap to use.
+
+On a regular grid, waves of different frequencies can look alike. This is called *aliasing*. Adding
+$n$ to a frequency adds an odd multiple of $\pi$ to the angle $\pi l x_j$, and so only flips the
+sign of the sine at every training point. The frequencies
+
+$$
+l, \quad n - l, \quad n + l, \quad 2n - l, \quad 2n + l, \quad \dots
+$$
+
+thus all look alike on the grid, up to sign. We call them a *family* of aliases. Sines from
+different families are orthogonal on the grid. So the problem falls apart into one small problem for
+each family, and we solve that in two steps.
+
+**What the family must supply.** Its waves must add up to the labels' projection on their common
+shape. That is $b_l \sin \pi l x_j$, where
+
+$$
+b_l = \frac{\sum_j y_j \sin \pi l x_j}{\sum_j \sin^2 \pi l x_j} .
+$$
+
+**How its members share the work.** Suppose that member $l$ supplies the share $w_l$, so that
+$a_l = w_l b_l$ and the shares sum to 1. The cost is proportional to $\sum w_l^2 / \lambda_l$. At
+the minimum, moving a little of the work from one member to another must gain nothing, so
+$w_l / \lambda_l$ is the same for all. Each member's share is thus proportional to its variance:
+
+```{math}
+:label: equation-aliasing
+a_l = b_l \, \frac{\lambda_l}{\Lambda_l} ,
+```
+
+where $\Lambda_l$ is the summed variance of the family of $l$. For our labels the sums in $b_l$ can
+be done, since multiplying by $\sin(\pi l / n)$ turns each term into a difference of two cosines,
+and nearly all cancel. They give $b_l = 0$ for even $l$, and $b_l = 4 / (n \sin(\pi l / n))$ for odd
+$l$. (The family of $n/2$ gets half of that. The code allows for it by counting each of its members
+twice.) No matrix is left, and the work is of the order of $d$.
+"""
+
+# %%
+odd = np.arange(1, P.d // 2 + 1, 2)  # the frequencies that are used
+variances = odd**-0.2
+by_remainder = np.bincount(odd % P.n, variances, minlength=P.n)
+family = by_remainder[odd % P.n] + by_remainder[-odd % P.n]
+a = 4 / (P.n * np.sin(np.pi * odd / P.n)) * variances / family
+
+problem = op.FourierFeatures(op.polynomial_weights(P.d, 0.2))
+solved = problem.function(op.min_norm_interpolator(problem.at(x).X, y))
+first = np.sqrt(2) * solved.coefficients[2 * odd[:4] - 1]
+print("by aliasing:  ", *(fixed(each, 6) for each in a[:4]))
+print("by the solver:", *(fixed(each, 6) for each in first))
+
+# %% [markdown]
+r"""
+The factor $\sqrt2$ is there because the library's features are $\sqrt2 \sin \pi l x$. The public
+function `op.fourier_interpolator` does the same for any variances, any targets and any $n$. Here it
+has a million features.
+"""
+
+# %%
+wide = op.fourier_interpolator(op.polynomial_weights(1_000_000, 0.2), y)
+print("scores at four training points:", *map(fixed, wide(x)[:4]))
+print("survival:", fixed(wide.coefficients[1], 5))
+
+# %% tags=["remove-input"]
+show.claims(claims.closed_form(P))
 
 # %% [markdown]
 r"""
@@ -465,12 +524,12 @@ the trough is at about
 ```
 
 Nothing in this formula is fitted. We compute $k_\infty$ from the integral in the proof of
-{prf:ref}`lemma-far`. Then we find the decay at which the trough beside our training point clears
+{prf:ref}`lemma-far`. Then we find the decay at which the trough beside one training point clears
 zero, once by the formula and once from the exact score.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def ringing_and_lift(m, d, n=P.n):
     x, j = op.midpoints(n), 3 * n // 4
     others = np.delete(x, j)
@@ -503,6 +562,10 @@ def cliff_at(d, n=P.n):
 
 
 places = pd.DataFrame({"d": d, **cliff_at(d)} for d in P.ds)
+here = cliff_at(P.d)
+show.numbers(
+    exact_cliff=fixed(here["exact"], 4), predicted_cliff=fixed(here["predicted"], 4)
+)
 show.figure("figure-cliff-location", plots.location(places, constant), places)
 
 # %% [markdown]
@@ -512,24 +575,15 @@ r"""
 :alt: The decay at which the trough clears zero rises with the number of features towards 0.308. The formula follows the exact values ever more closely.
 
 The decay at which the deeper of the two troughs beside the training point $x = 1/2 + 1/n$ clears
-zero, for {glue:text}`n` points. The dashed line is $m_*$. (If 4 does not divide $n$, the point is
+zero, for {glue:text}`n` points. (If 4 does not divide $n$, the point is
 $x = 1/2$. Sizes below $7n$ are left out.)
 ```
 
 The formula follows the exact place closely, and better as $d$ grows. The lift is of the order of
-$n L^{m-1}$, so the cliff comes earlier with more points and later with more features. Here are the
-two numbers for $d$ = {glue:text}`d`, where the defaults are the thesis's sizes.
-"""
+$n L^{m-1}$, so the cliff comes earlier with more points and later with more features. At $d$ =
+{glue:text}`d` it is at {glue:text}`exact_cliff`, and the formula gives
+{glue:text}`predicted_cliff`.
 
-# %%
-here = cliff_at(P.d)
-print("exact", fixed(here["exact"], 4), " by the formula", fixed(here["predicted"], 4))
-
-# %% tags=["remove-input"]
-show.claims(claims.location(places, constant, P))
-
-# %% [markdown]
-r"""
 Each training point has its own $A_j$, and it is smallest near the changes of label. So the troughs
 do not all clear zero at the same decay, and the cliff has a small width.
 
@@ -541,30 +595,33 @@ with it the arch on which the spikes stand. But it also changes the spikes' shap
 spike, and its first is the spike's own ringing.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 rows = []
 for m in np.linspace(0.001, here["exact"], 12):
     ringing, lift = ringing_and_lift(m, P.d)
     arch = score(m).coefficients[1] * np.sqrt(2) * np.sin(np.pi * centre)
     rows.append((m, exact_trough(m, P.d), ringing, lift, arch))
 parts = pd.DataFrame(rows, columns=["m", "exact", "ringing", "lift", "arch"])
-show.figure("figure-shares", plots.shares(parts), parts)
-
 rise = parts.iloc[-1] - parts.iloc[0]
+share = rise / rise["exact"]
+show.figure("figure-shares", plots.shares(parts, share), parts)
+
 show.numbers(
-    ringing_share=percent(rise["ringing"] / rise["exact"]),
-    lift_share=percent(rise["lift"] / rise["exact"]),
-    arch_share=percent(rise["arch"] / rise["exact"]),
+    ringing_share=percent(share["ringing"]),
+    lift_share=percent(share["lift"]),
+    arch_share=percent(share["arch"]),
+    larger_part="survival" if share["arch"] > 0.5 else "ringing",
 )
 
 # %% [markdown]
 r"""
 ```{glue:figure} figure-shares
 :name: figure-shares
-:alt: From no decay to the cliff, the trough rises from minus 0.22 to zero. The ringing term makes most of that rise, and the lift only a little.
+:alt: From no decay to the cliff, the trough rises from minus 0.22 to zero. Bars show the shares of that rise that come from ringing, from the lift and from the arch.
 
-The height of one trough at $d$ = {glue:text}`d`, from almost no decay up to the cliff. The arch is
-the true feature's part of the score at that place.
+One trough at $d$ = {glue:text}`d`: (a) its height, from almost no decay up to the cliff, and (b)
+the shares of that rise. The arch is the true feature's part of the score at that place. It is an
+alternative to the lift, and no third part.
 ```
 
 Of the trough's whole rise, weaker ringing brings {glue:text}`ringing_share`, and the lift brings
@@ -572,14 +629,14 @@ Of the trough's whole rise, weaker ringing brings {glue:text}`ringing_share`, an
 survival is worth to the trough, since both come from the low frequencies and both are proportional
 to $u$.
 
-One could be more generous to survival, and credit it with the whole green arch, which rises by
-{glue:text}`arch_share` of the total. The lift is smaller than the arch mainly because the spike
-stands *in place of* a piece of the floor: $A_j$ leaves out the point's own copy. On either count
-ringing does the larger part. And as $d$ grows, $u$ tends to 0 and ringing does it all.
+A more generous count credits survival with the whole arch, which rises by {glue:text}`arch_share`
+of the total. On that count, {glue:text}`larger_part` does the larger part at this size. (The lift
+is smaller than the arch mainly because $A_j$ leaves out the point's own copy.) As $d$ grows, $u$
+tends to 0, and on either count ringing does it all.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.shares(rise, P))
+show.claims(claims.location(places, constant, P), claims.shares(rise, P))
 
 # %% [markdown]
 r"""
@@ -630,11 +687,12 @@ two.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def tapered(variances, frequencies):
     return variances * (1 - frequencies / (frequencies[-1] + 1))
 
 
+# %% tags=["remove-output", "hide-input"]
 def trained(problem, inputs):
     s = problem.at(inputs)
     return problem.function(op.min_norm_interpolator(s.X, s.y))
@@ -682,8 +740,8 @@ show.claims(*claims.defences(defences, P))
 r"""
 ## What carries over
 
-Our proof used a regular grid and Fourier features. We now give up each in turn, by experiment only.
-It helps to ask which step of the proof needs what.
+The thesis conjectures that troughs beside spikes are general. Our proof used a regular grid and
+Fourier features, and we now give up each in turn, by experiment only.
 
 Random inputs
 : The shape of a spike comes from the kernel alone, so we expect the same troughs and the same
@@ -701,7 +759,7 @@ distance $2\pi/d$. That reaches past the first trough in both families.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def carry_over(setting, family, frequencies, inputs):
     for m in P.decays:
         plain = op.polynomial_weights(P.d, m)
@@ -727,16 +785,17 @@ random = op.sweep(random_inputs, trials=P.trials, seed=(P.seed, "random inputs")
 legendre = carry_over("Legendre", op.LegendreFeatures, np.arange(P.d), x)
 others = pd.concat([random, pd.DataFrame(legendre)], ignore_index=True)
 show.figure("figure-carry-over", plots.carry_over(others, constant), others)
+show.figure("figure-carried-risks", plots.carried_risks(others, constant), others)
 
 # %% [markdown]
 r"""
 ```{glue:figure} figure-carry-over
 :name: figure-carry-over
-:alt: For random inputs and for Legendre features, nearly every training point has a misclassified trough until the decay nears 0.3, and with the taper nearly none has. With random inputs the adversarial risk is below 1 before the cliff, and stays above its floor after it.
+:alt: For random inputs and for Legendre features, nearly every training point has a misclassified trough until the decay nears 0.3, and with the taper nearly none has.
 
-Above, the share of training points with a wrong label close by. Below, the two risks. There are
+The share of training points with a wrong label close by. There are
 {glue:text}`n` points and {glue:text}`d` features. Random inputs are means of {glue:text}`trials`
-draws, in bands of two standard errors. The dashed line is $m_*$.
+draws, in bands of two standard errors.
 ```
 
 **The troughs, the cliff and the cure carry over.** In both settings nearly every point has a trough
@@ -744,7 +803,15 @@ until $m$ comes close to $m_*$, and the taper removes nearly all of them. That s
 conjecture, for features that are waves with a sharp cut-off. The taper also marks its limit: an
 interpolator can be all spikes and have no troughs.
 
-**The exact levels of the risks do not.** Legendre features on the grid behave much as the theorem
+```{glue:figure} figure-carried-risks
+:name: figure-carried-risks
+:alt: With random inputs the adversarial risk sags below 1 before the cliff, and the classification risk levels off above zero. With Legendre features the first stays at 1 until the cliff, and the second falls to zero.
+
+The risks of the same models. Dotted lines are with the taper.
+```
+
+**The exact levels of the risks do not carry over.**
+Legendre features on the grid behave much as the theorem
 says. But with random inputs, the adversarial risk just before the cliff is below 1, because some
 inputs are farther than $\varepsilon$ from every training point. And the classification risk levels
 off above 0, with or without the taper. The boundary between the classes is no longer pinned at 0 by
@@ -758,14 +825,14 @@ show.claims(*claims.carry_over(others, constant, P))
 r"""
 ## What we learned
 
-- On a regular grid, aliases share the work in proportion to their variances. That gives the
-  interpolator in $O(d)$ steps.
 - Every spike tends to one shape, $g_m$. Its first trough is below zero exactly when $m$ is below
   $m_* = 0.3084\ldots$.
 - For $0 < m < m_*$, more features take the classification risk to 0 and, if $\varepsilon > 1/n$,
-  the adversarial risk to 1.
-- At a finite size the other spikes lift each trough a little, so the cliff comes earlier. Weaker
-  ringing still does most of the work.
+  the adversarial risk to 1. On the way, the risks swing with the period $2n$ in $d$.
+- On a regular grid, aliases share the work in proportion to their variances. That gives the
+  interpolator in $O(d)$ steps.
+- At a finite size the other spikes lift each trough a little, so the cliff comes earlier. With many
+  features for each point, weaker ringing still does most of the work.
 - Tapering the variances removes the troughs. They come from the sharp cut-off, and not from
   interpolation itself.
 
@@ -775,7 +842,7 @@ r"""
 :label: exercise-survival-fades
 
 Use {eq}`equation-aliasing` to show that the survival is about $\sqrt2 \, u / \sin(\pi/n)$ when $d$
-is large. Check it for $n = 32$, $m = 0.2$ and a million features.
+is large, where $u = (1 - m) \, L^{m-1}$. Check it for $n = 32$, $m = 0.2$ and a million features.
 ```
 
 ```{solution-start} exercise-survival-fades
@@ -830,8 +897,9 @@ r"""
 ```{exercise} Will any taper do?
 :label: exercise-any-taper
 
-The taper $1 - (l/L)^2$ also falls to zero. Find the limiting spike for $m = 0$. Does it have a
-trough below zero? Which step of the proof of {prf:ref}`proposition-taper` fails?
+The taper $1 - (l/L)^2$ also falls to zero. Find the limiting spike for $m = 0$, by putting the
+taper into the integral of {eq}`equation-spike`. Does it have a trough below zero? Which step of the
+proof of {prf:ref}`proposition-taper` fails?
 ```
 
 ```{solution-start} exercise-any-taper

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pydantic import Field
 
@@ -11,6 +12,7 @@ from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trial
 from overparam.errors import InputError
 from overparam.models.memory import FLOATS_A_ROW
 from overparam.report import style
+from overparam.report.numbers import percent
 from overparam.report.style import band, panels, with_legend
 
 FEATURES_A_POINT = 7  # with fewer, neighbouring spikes overlap and have no troughs of their own
@@ -64,15 +66,51 @@ def spike(frame: pd.DataFrame) -> Figure:
     return with_legend(figure)
 
 
+def areas(frame: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 4.2), layout="constrained")
+    axes = figure.subplots(2, 3, sharex=True, sharey="row")
+    for (curve, total), (m, rows) in zip(axes.T, frame.groupby("m"), strict=True):
+        w, height = rows["w"], rows["height"]
+        curve.plot(w, height, **style.THEORY)
+        for start, stop, colour in ((0, 0.5, style.BLUE), (0.5, 1.5, style.RED), (1.5, 4, "0.8")):
+            hump = (w / np.pi).round(9).between(start, stop)
+            curve.fill_between(w, height, where=hump, color=colour, linewidth=0)
+        curve.text(1.4, 1.2, "gain", color=style.BLUE)
+        curve.text(np.pi, -1.35, "loss", color=style.RED, ha="center")
+        curve.set(title=f"$m = {m}$", ylim=(-1.5, 2.5), xlabel="$w$")
+        total.plot(w, rows["area"], **style.THEORY)
+        total.axhline(0, color=style.GREY, linewidth=1)
+        dip = rows[np.isclose(w, 1.5 * np.pi)]
+        total.plot(dip["w"], dip["area"], "o", color=style.RED, ms=7)
+        total.set_xticks(np.pi * np.array([0, 1.5, 4]), ["0", r"$3\pi/2$", r"$4\pi$"])
+        total.set_xlabel("$t$")
+    axes[0, 0].set_ylabel(r"$w^{-m} \cos w$")
+    axes[1, 0].set_ylabel("area $I_m(t)$")
+    return figure
+
+
 def towards_the_limit(frame: pd.DataFrame, constant: float) -> Figure:
     figure, axes = panels(*_RISKS)
-    sizes = frame.groupby("d")
-    for panel, name in zip(axes, _RISKS, strict=True):
-        for (d, rows), colour in zip(sizes, style.shades(len(sizes)), strict=True):
-            panel.plot(rows["m"], rows[f"{name}_risk"], "o-", color=colour, label=f"$d$ = {d:,}")
+    near = frame[(frame["m"] - constant).abs() < 0.07]
+    for panel, name, shown in zip(axes, _RISKS, (frame, near), strict=True):
+        sizes = shown.groupby("d")
+        for (d, rows), colour, marker in zip(sizes, style.shades(3), "os^", strict=False):
+            curve = rows["m"], rows[f"{name}_risk"]
+            panel.plot(*curve, marker=marker, color=colour, label=f"$d$ = {d:,}")
         panel.set(xlabel=_DECAY, ylabel=f"{name} risk")
-    style.regime_lines(axes[1], [constant])
+    _mark_constant(axes[1], constant)
     return with_legend(figure)
+
+
+def resonance(frame: pd.DataFrame, period: int) -> Figure:
+    decays = frame.groupby("m")
+    figure, axes = panels(*(f"$m = {m}$" for m, _ in decays), height=2.5)
+    peaks = frame.loc[frame["d"] % period == 0, "d"].unique()
+    for panel, name, (_, rows) in zip(axes, _RISKS, decays, strict=True):
+        panel.plot(rows["d"], rows[f"{name}_risk"], ".-", color=style.RISK_COLOURS[name])
+        style.regime_lines(panel, peaks)
+        panel.set(xlabel="features $d$", ylabel=f"{name} risk", ylim=(0, None), xticks=peaks)
+    return figure
 
 
 def location(frame: pd.DataFrame, constant: float) -> Figure:
@@ -80,20 +118,23 @@ def location(frame: pd.DataFrame, constant: float) -> Figure:
     axes.plot(frame["d"], frame["exact"], "o", color=style.RED, label="exact")
     axes.plot(frame["d"], frame["predicted"], "+-", markersize=10, label="formula", **style.THEORY)
     axes.axhline(constant, **style.GUIDE)
+    axes.text(0.02, constant - 0.001, "$m_*$", va="top", transform=axes.get_yaxis_transform())
     axes.set(xlabel="features $d$", ylabel="decay $m$ at the cliff")
     style.log_scale(axes)
     return with_legend(figure)
 
 
-def shares(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(height=3.2)
-    m = frame["m"]
-    axes.plot(m, frame["exact"], "o", color=style.RED, label="exact trough")
-    axes.plot(m, frame["ringing"] + frame["lift"], label="ringing + lift", **style.THEORY)
-    axes.plot(m, frame["ringing"], "--", color=style.PURPLE, label="ringing")
-    axes.plot(m, frame["lift"], "-.", color=style.BLUE, label="lift")
-    axes.plot(m, frame["arch"], ":", color=style.GREEN, label="arch")
-    axes.set(xlabel=_DECAY, ylabel="height")
+def shares(frame: pd.DataFrame, share: pd.Series) -> Figure:
+    figure, (left, right) = panels("the trough rises", "what raises it", height=2.6)
+    left.plot(frame["m"], frame["exact"], "o", color=style.RED, label="exact")
+    left.plot(frame["m"], frame["ringing"] + frame["lift"], label="ringing + lift", **style.THEORY)
+    left.set(xlabel=_DECAY, ylabel="height of the trough")
+    parts = share[["ringing", "lift", "arch"]]
+    bars = right.bar(parts.index, parts, color=[_PLAIN, style.BLUE, style.GREEN])
+    right.bar_label(bars, [percent(each) for each in parts])
+    right.set(ylabel="share of the rise")
+    right.margins(y=0.15)
+    right.grid(visible=False, axis="x")
     return with_legend(figure)
 
 
@@ -113,21 +154,37 @@ def defences(frame: pd.DataFrame) -> Figure:
 
 
 def carry_over(frame: pd.DataFrame, constant: float) -> Figure:
-    measures = {
-        "with_trough": "share with a trough",
-        "adversarial_risk": "adversarial risk",
-        "classification_risk": "classification risk",
-    }
-    settings = frame.groupby("setting", sort=False)
-    titles = [str(setting) for _ in measures for setting, _ in settings]
-    figure, axes = panels(*titles, height=2.2, sharex=True, sharey="row")
-    for column, (_, rows) in enumerate(settings):
-        for panel, measure in zip(axes[column::2], measures, strict=True):
-            plain, tapered = (part for _, part in rows.groupby("tapered"))
-            band(panel, plain, "m", measure, color=_PLAIN, label="sharp cut-off")
-            band(panel, tapered, "m", measure, color=_TAPERED, label="tapered", marker="^")
-            style.regime_lines(panel, [constant])
-        panel.set_xlabel(_DECAY)
-    for panel, name in zip(axes[::2], measures.values(), strict=True):
-        panel.set_ylabel(name)
+    figure, settings = _settings(frame, constant, "share with a trough")
+    for panel, plain, tapered in settings:
+        band(panel, plain, "m", "with_trough", color=_PLAIN, label="sharp cut-off")
+        band(panel, tapered, "m", "with_trough", color=_TAPERED, label="tapered", marker="^")
     return with_legend(figure)
+
+
+def carried_risks(frame: pd.DataFrame, constant: float) -> Figure:
+    figure, settings = _settings(frame, constant, "risk")
+    for panel, plain, tapered in settings:
+        for name in _RISKS:
+            colour, risk = style.RISK_COLOURS[name], f"{name}_risk"
+            band(panel, plain, "m", risk, color=colour, label=name)
+            panel.plot(tapered.groupby("m")[risk].mean(), ":", color=colour)
+    return with_legend(figure)
+
+
+def _settings(
+    frame: pd.DataFrame, constant: float, measure: str
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame, pd.DataFrame]]]:
+    """A panel for each setting, with its rows without and with the taper."""
+    groups, settings = frame.groupby("setting", sort=False), []
+    figure, axes = panels(*(str(name) for name, _ in groups), height=2.6, sharey=True)
+    for panel, (_, rows) in zip(axes, groups, strict=True):
+        _mark_constant(panel, constant)
+        panel.set_xlabel(_DECAY)
+        settings.append((panel, rows[~rows["tapered"]], rows[rows["tapered"]]))
+    axes[0].set_ylabel(measure)
+    return figure, settings
+
+
+def _mark_constant(axes: Axes, constant: float) -> None:
+    style.regime_lines(axes, [constant])
+    axes.text(constant, 0.85, " $m_*$", transform=axes.get_xaxis_transform())

@@ -32,7 +32,10 @@ def closed_form(P: Parameters) -> Claim:
         "On a regular grid, the interpolator divides each discrete Fourier coefficient of the "
         "labels among its aliases, in proportion to their variances.",
         test(variances),
-        Control("It divides them by standard deviation.", test(np.sqrt(variances))),
+        Control(
+            "The aliases share the work in proportion to their standard deviations.",
+            test(np.sqrt(variances)),
+        ),
     )
 
 
@@ -49,7 +52,9 @@ def spike_shape(frame: pd.DataFrame, P: Parameters) -> Claim:
         r"With many features, the score at the distance $t / (\pi L)$ from a training point is "
         "its label times $g_m(t)$.",
         test(widest["limit"]),
-        Control("The shape is sinc at every decay.", test(np.sinc(widest["t"] / np.pi))),
+        Control(
+            "The spike is the sinc function at every decay.", test(np.sinc(widest["t"] / np.pi))
+        ),
         method="The threshold is a tenth of the depth of the sinc function's trough.",
     )
 
@@ -64,7 +69,7 @@ def constant(found: float) -> Claim:
         "The decay at which the limiting spike stops crossing zero is the Littlewood-Salem-Izumi "
         "constant, published as 0.308443779562.",
         test(found),
-        Control("Ours is rounded to four places.", test(round(found, 4))),
+        Control("Our root is rounded to four places.", test(round(found, 4))),
     )
 
 
@@ -91,28 +96,31 @@ def theorem(frame: pd.DataFrame, constant: float, P: Parameters) -> list[Claim]:
         what = r"the most by which it exceeds $2\varepsilon$"
         return below(what, risks.max() - 2 * P.epsilon, 0.05).provided(*wide)
 
+    sizes = " to ".join(f"{d:,}" for d in errors.columns)
     model = "For the interpolator on a regular grid with many Fourier features,"
     return [
         Claim(
             "cliff-accuracy",
             OURS,
-            f"{model} and a decay from about 0.1 up to the cliff, more features lower the "
-            "classification risk.",
+            f"{model} and a decay from about 0.1 up to the cliff, the classification risk falls "
+            f"from {sizes} features. It does not fall steadily in between, but swings with the "
+            "remainder of $d$ on division by $2n$.",
             shrinks(errors),
             Control(
-                "They lower the adversarial risk.",
+                "The same steps in $d$ lower the adversarial risk.",
                 shrinks(frame.pivot_table("adversarial_risk", "m", "d")),
             ),
             method="The theorem is about a limit, which comes at the pace $L^{-m}$. Decays at "
             "which that shrinks by less than a quarter over the sweep are left out: at 0.05, the "
-            "risk does not yet fall steadily.",
+            "risk does not yet fall at each step. Only these sizes are tested. At the defaults "
+            "they all leave the same remainder.",
         ),
         Claim(
             "cliff-below",
             OURS,
             f"{model} the adversarial risk is 1 at a decay below 0.3084.",
             total(exposed[before]).provided(*tried),
-            Control("The decays are those above it.", total(exposed[after])),
+            Control("The adversarial risk is 1 at decays above 0.3084.", total(exposed[after])),
             method="Decays within 0.025 of the constant are left out, since at $d = 1000 n$ the "
             "cliff can be that far from its limit.",
         ),
@@ -122,7 +130,10 @@ def theorem(frame: pd.DataFrame, constant: float, P: Parameters) -> list[Claim]:
             rf"{model} the adversarial risk is at most about $2\varepsilon$ at a decay above "
             "0.3084.",
             slight(exposed[after]).provided(*tried),
-            Control("The decays are those below it.", slight(exposed[before])),
+            Control(
+                "The adversarial risk is also small at decays below 0.3084.",
+                slight(exposed[before]),
+            ),
         ),
     ]
 
@@ -182,14 +193,17 @@ def defences(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "Suppressing the oscillations around the training points defends against adversarial "
             "examples. We suppress them by tapering the variances.",
             defends("tapered"),
-            Control("There is no taper.", defends("none")),
+            Control("The variances are left untapered.", defends("none")),
         ),
         Claim(
             "taper-beats-retraining",
             OURS,
             "Before the cliff, the taper defends better than one round of training on the troughs.",
             beats("tapered", "retrained"),
-            Control("The two change places.", beats("retrained", "tapered")),
+            Control(
+                "Training on the troughs defends better than the taper.",
+                beats("retrained", "tapered"),
+            ),
         ),
     ]
 
