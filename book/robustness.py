@@ -8,13 +8,13 @@ prepares for the training data to be slightly wrong. Which is better?
 **For the SVM they are the same.** Penalising the norm of the weights gives exactly the
 classifier that does best against an adversary who moves the training points, and the penalty's
 constant is the adversary's budget. This chapter follows the first half of Huan Xu's talk, on
-joint work with Constantine Caramanis and Shie Mannor {cite:p}`xu2008`. The talk assumes that the
-data cannot be separated. We also work out the other case, which is the thesis's.
+joint work with Constantine Caramanis and Shie Mannor {cite:p}`xu2008`, which they published the
+next year {cite:p}`xu2009`.
 
 **What you need.** {ref}`The hinge loss <losses>`,
 {ref}`dual norms and support functions <dual-norms>`, and for the last section
 {ref}`kernels <kernels>`, all from the background chapter. The chapter does not depend on Chapters 1
-to 4.
+to 5.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -47,103 +47,17 @@ show.numbers(n=P.n, noise=P.noise, sides=P.sides, trials=P.trials)
 
 # %% [markdown]
 r"""
-## Two symptoms, two cures
+## A game against the data
 
-An overfitted model is needlessly complicated. It is also fragile: move the data a little, and it
-changes a lot. Fit ten samples of a parabola with a polynomial of degree 9, which can pass through
-them all, and with one of degree 2.
-"""
-
-# %% tags=["remove-output"]
-samples, grid = np.linspace(-1, 1, 10), np.linspace(-1, 1, 101)
-nudges = {"clean": np.zeros(10), "alternating": np.resize([1, -1], 10)}
-for i in range(P.trials):
-    nudges[f"random {i}"] = op.random_stream(P.seed, "nudge", i).uniform(-1, 1, 10)
-
-frames = []
-for degree in (9, 2):
-    for name, nudge in nudges.items():
-        values, known = samples**2 + P.noise * nudge, {"degree": degree, "nudge": name}
-        fitted = np.polynomial.Legendre.fit(samples, values, degree)(grid)
-        frames.append(
-            pd.DataFrame({**known, "part": "fit", "x": grid, "value": fitted})
-        )
-        frames.append(
-            pd.DataFrame({**known, "part": "sample", "x": samples, "value": values})
-        )
-refits = pd.concat(frames, ignore_index=True)
-show.figure("figure-overfitting", plots.polynomial_refits(refits), refits)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-overfitting
-:name: figure-overfitting
-:alt: Small nudges to ten samples make the degree-9 fit swing widely near the ends, and barely move the degree-2 fit.
-
-Least-squares fits before and after each sample moves by at most {glue:text}`noise`. The talk shows
-such an example in pictures only, so the data are ours.
-```
-
-On the clean samples the two fits are the same curve. Only disturbing the data tells them apart.
-"""
-
-# %% tags=["remove-input"]
-show.claims(claims.overfitting())
-
-# %% [markdown]
-r"""
-Each symptom suggests a cure. *Regularisation* adds a measure of complexity to the training loss,
-though the two are in different units and nothing says how to weigh them. *Robust optimisation*
-names a set of ways in which the data might be off, and prepares for the worst.
-
-The second idea is older than machine learning. Suppose that a decision $a$ has the utility
-$u(a, \xi)$, where $\xi$ is something that we do not know exactly, because it was measured with
-noise or estimated from a sample. We know only that $\xi$ lies in an *uncertainty set* $\Delta$. The
-robust decision is the one whose worst outcome is best:
-
-$$
-\max_a \; \min_{\xi \in \Delta} \; u(a, \xi) .
-$$
-
-It helps to picture a game. We move first, and then an adversary picks $\xi$, knowing our move. For
-us the decision will be a classifier, the unknown will be errors in the training points, and we
-minimise a loss where the talk's general problem maximises a utility.
-
-Take linear classifiers $f(x) = w \cdot x + b$. We keep the talk's $w$ for the weights, and write
-$n$ for its $m$. The talk first writes the regularised SVM with a slack $\xi_i$ for each point:
-
-$$
-\text{minimise } c\|w\| + \sum_i \xi_i \quad \text{with} \quad \xi_i \ge 1 - y_i f(x_i), \;\; \xi_i \ge 0 .
-$$
-
-The best slack is the larger of its two lower limits, which is the hinge loss of point $i$. So the
-problem is to minimise $H + c\|w\|$, where
+Take a linear score $f(x) = w \cdot x + b$, and add up its hinge losses on the training set:
 
 $$
 H(w, b) = \sum_{i=1}^n \max(0, 1 - y_i f(x_i)) .
 $$
 
-The robust SVM has no penalty. Its adversary picks a *disturbance* $\delta_i$ for each training
-point, from a set $\mathcal N$, and we minimise the loss that results. (The supremum, sup, is the
-least upper bound. You may read it as a maximum.)
-
-```{math}
-:label: equation-robust-loss
-H_{\mathcal N}(w, b) = \sup_{(\delta_1, \dots, \delta_n) \in \mathcal N} \;
-\sum_{i=1}^n \max(0, 1 - y_i f(x_i - \delta_i)) .
-```
-
-The smallest example already shows why the two might agree. Take one point $x$ on a line, with the
-label $+1$ and the score $wx$ for some $w > 0$. Let the adversary move the point by at most $c$. It
-will move it to $x - c$. If the point had a positive hinge loss to begin with, then
-
-$$
-\underbrace{1 - w \, (x - c)}_{\text{robust loss}} = \underbrace{1 - wx}_{\text{hinge loss}} + \underbrace{c \, w}_{\text{penalty}} .
-$$
-
-A steep score is one that a small move can change a lot, so fearing small moves is the same as
-disliking steep scores. Here is the same game with ten points in the plane, of which the adversary
-may move any one by the distance $c$.
+The *regularised SVM* minimises $H + c\|w\|$. Now drop the penalty, and play a game instead. We
+choose the score, and then an adversary moves any one training point by the distance $c$, to make
+$H$ as large as it can.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -170,9 +84,91 @@ The regularised SVM at $c = 0.8$, whose loss with its penalty is {glue:text}`reg
 adversary's best move, its loss with no penalty is {glue:text}`attacked`.
 ```
 
-The adversary pushes a point straight against the weights, and the harm that it does is exactly the
-penalty. It remains to prove this, in any dimension and for other kinds of adversary.
+The penalised loss and the attacked loss are equal. The adversary pushes a point straight across the
+lines of equal score, and the harm that it does is exactly the penalty.
 
+The smallest example shows why. Take one point $x$ on a line, with the label $+1$ and the score $wx$
+for some $w > 0$. The adversary moves it to $x - c$. If it had a positive hinge loss to begin with,
+then
+
+$$
+\underbrace{1 - w \, (x - c)}_{\text{robust loss}} = \underbrace{1 - wx}_{\text{hinge loss}} + \underbrace{c \, w}_{\text{penalty}} .
+$$
+
+A steep score is one that a small move can change a lot, so fearing small moves is the same as
+disliking steep scores.
+"""
+
+# %% [markdown]
+r"""
+## Two symptoms, two cures
+
+An overfitted model is needlessly complicated. It is also fragile: move the data a little, and it
+changes a lot. Fit ten samples of a parabola with a polynomial of degree 9, which can pass through
+them all, and with one of degree 2.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+samples, grid = np.linspace(-1, 1, 10), np.linspace(-1, 1, 101)
+nudges = {"clean": np.zeros(10), "alternating": np.resize([1, -1], 10)}
+for i in range(P.trials):
+    nudges[f"random {i}"] = op.random_stream(P.seed, "nudge", i).uniform(-1, 1, 10)
+
+frames = []
+for degree in (9, 2):
+    for name, nudge in nudges.items():
+        values, known = samples**2 + P.noise * nudge, {"degree": degree, "nudge": name}
+        fitted = np.polynomial.Legendre.fit(samples, values, degree)(grid)
+        frames.append(
+            pd.DataFrame({**known, "part": "fit", "x": grid, "value": fitted})
+        )
+        frames.append(
+            pd.DataFrame({**known, "part": "sample", "x": samples, "value": values})
+        )
+refits = pd.concat(frames, ignore_index=True)
+show.figure("figure-overfitting", plots.polynomial_refits(refits), refits)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-overfitting
+:name: figure-overfitting
+:alt: Small nudges to ten samples make the degree-9 fit swing widely near the ends, and barely move the degree-2 fit.
+
+Least-squares fits before and after each sample moves by at most {glue:text}`noise`.
+```
+
+On the clean samples the two fits are the same curve. Only disturbing the data tells them apart.
+
+Each symptom suggests a cure. *Regularisation* adds a measure of complexity to the training loss,
+though nothing says how to weigh the two. *Robust optimisation* names an *uncertainty set* of ways
+in which the data might be off, and takes the decision whose worst outcome is best.
+
+For us, the adversary picks a *disturbance* $\delta_i$ for each training point, from a set
+$\mathcal N$. The *robust SVM* minimises the loss that results, with no penalty:
+
+```{math}
+:label: equation-robust-loss
+H_{\mathcal N}(w, b) = \sup_{(\delta_1, \dots, \delta_n) \in \mathcal N} \;
+\sum_{i=1}^n \max(0, 1 - y_i f(x_i - \delta_i)) .
+```
+
+(The supremum, sup, is the least upper bound. You may read it as a maximum.) We will prove that the
+two cures agree, in any dimension and for many sets $\mathcal N$.
+
+:::{dropdown} The talk's notation
+The talk states robust optimisation for any decision $a$ whose utility $u(a, \xi)$ depends on a
+quantity $\xi$ that was measured with noise, or estimated. If $\xi$ is known to lie in $\Delta$, the
+robust decision solves $\max_a \min_{\xi \in \Delta} u(a, \xi)$. We keep the talk's $w$ for the
+weights, and write $n$ for its $m$. It shows overfitting in pictures only, so the data above are
+ours.
+:::
+"""
+
+# %% tags=["remove-input"]
+show.claims(claims.overfitting())
+
+# %% [markdown]
+r"""
 ## What the adversary may do
 
 We first say how one point may move, and then how the points share that allowance.
@@ -206,12 +202,10 @@ ball of radius $c$.
 3. Moving many points costs extra: $\sum_i \sqrt{c\|\delta_i\|} \le c$. This lies between the two.
 ```
 
-The third is our reading. Our copy prints it with constants $c_i$ that appear nowhere else, which is
-probably a slip of the copy. We can draw all three sets for two points on a line, since a
-disturbance is then just a pair of numbers.
+For two points on a line, a disturbance is just a pair of numbers, so we can draw all three sets.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 x, y = np.array([0.75, -1.5]), np.array([1, -1])  # two points, with the score f(x) = x
 moves = (np.indices((101, 101)).reshape(2, -1).T - 50) / 40
 
@@ -240,7 +234,7 @@ r"""
 :name: figure-sets
 :alt: A cross, a four-pointed star and a diamond share the same worst disturbance, at a tip. A square has a worse one, at a corner.
 
-Disturbances of two points on a line, with $c = 1$, over brown contours of the loss. Panels (a) to
+Disturbances of two points on a line, with $c = 1$, over the loss that they cause. Panels (a) to
 (c) are sublinear aggregates, from the inner set to the outer. The box gives each point the whole
 budget, and is not one.
 ```
@@ -260,7 +254,7 @@ show.claims(*claims.example_sets())
 r"""
 ## The equivalence
 
-We prove a little more than the talk states, since it costs nothing.
+First we find what the worst disturbance costs, for any classifier.
 
 ```{prf:lemma} The worst case, on any data
 :label: lemma-worst-case
@@ -315,7 +309,7 @@ the Euclidean norm, a diamond the largest weight, and a square the sum of absolu
 ellipse $\{Mu : \|u\| \le c\}$ gives $c\|M^\top w\|$. So a penalty is a belief about the shape of
 the noise, and $c$ has units: it is a distance, shared among all the points.
 
-The talk adds "and vice versa". Every norm is indeed the support function of some atomic set. The
+Conversely, every norm is the support function of some atomic set. The
 squared norm is not, because a bounded set can only make the loss grow linearly with $w$.
 
 Let us play the adversary by brute force, on eight points that no line separates. We fix some
@@ -377,8 +371,9 @@ The library's `robust_svm` is built on the lemma, so it is no independent witnes
 then by convexity the adversary needs only its corners. That leaves a finite list of disturbances
 $\delta^{(1)}, \dots, \delta^{(k)}$, each of which moves one point to one corner.
 
-Introduce a number $t$ that must be at least the loss under each of them, and a slack $\xi_{ji}$ for
-point $i$ under disturbance $j$. The problem becomes
+A hinge loss is the least *slack* $\xi$ with $\xi \ge 1 - y f(x)$ and $\xi \ge 0$, which is how the
+talk first writes the SVM. So take a slack $\xi_{ji}$ for point $i$ under disturbance $j$, and a
+number $t$ that is at least the loss under every disturbance. The problem becomes
 
 $$
 \begin{aligned}
@@ -420,7 +415,7 @@ whose values bracket its own.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def circle(sides):
     angles = 2 * np.pi * np.arange(sides) / sides
     return np.column_stack([np.cos(angles), np.sin(angles)])
@@ -470,34 +465,40 @@ The two problems on the same eight points. The disc and the ellipse use polygons
 Every dot lies on its line, although the dots and the lines come from different problems. A larger
 budget, or a larger shape, gives a larger value.
 
-Each hypothesis of the proposition is needed. {numref}`table-controls` breaks them one at a time, in
-the rows marked "differ". Its rows about the RBF kernel look ahead to the next sections.
+Each hypothesis is needed. The last four rows of {numref}`table-controls` break one each: the data
+are separable, the penalty is not the dual norm, the budget is not shared, or points may move only
+one way. The rows with the RBF kernel look ahead to later sections.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 controls = claims.controls(X, y, P)
 show.table("table-controls", plots.controls(controls), controls)
 
 # %% [markdown]
 r"""
 ```{glued-table} table-controls
-The min-max value against the penalised one. The diamond has all eight points and $c = 1$. The other
-rows use points 1, 2, 4, 6 and 8, with $c = 0.5$, with twice or half the margin, or for the box with
-a diamond of size 0.1. The second row repeats point 1 in place of the last, with the other label. In
-the last row, three points on a line may move only one way, so that $s(w) \ne s(-w)$.
+The robust (min-max) and the regularised (penalty) values of seven small problems. They agree in the
+first three, and differ once a hypothesis is broken.
 ```
+
+:::{dropdown} The problem in each row
+| Row | Points | Adversary |
+|:--|:--|:--|
+| 1 | numbers 1, 2, 4, 6 and 8 of our eight | a disc, with $c = 0.5$ |
+| 2 | their RBF features, with point 1 repeated in place of the last, under the other label | a ball, with $c = 0.5$ |
+| 3 | their RBF features | a ball, with $c$ twice the margin |
+| 4 | their RBF features | a ball, with $c$ half the margin |
+| 5 | all eight | a diamond, with $c = 1$ |
+| 6 | those of row 1 | a diamond of size 0.1 for each point |
+| 7 | three on a line, with a fixed classifier | moves in $[0, 1]$, so that $s(w) \ne s(-w)$ |
+:::
+
+### What a larger budget does
+
+We solve the robust problem at three budgets, on points from two overlapping discs.
 """
 
-# %% tags=["remove-input"]
-problems = claims.random_problems(P)
-show.claims(*claims.equivalence(values, controls, problems))
-
-# %% [markdown]
-r"""
-What does a larger budget do to the classifier? We watch it on points from two overlapping discs.
-"""
-
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 labels = np.resize([1.0, -1.0], P.n)
 in_one_disc = op.TwoDiscs(0).sample(P.n, op.random_stream(P.seed, "discs")).X
 discs = in_one_disc + np.outer(labels, [P.offset, 0])
@@ -519,21 +520,30 @@ r"""
 :name: figure-budget
 :alt: Two overlapping discs of points and the robust boundary. A larger budget widens the strip between the dotted lines.
 
-The robust SVM on {glue:text}`n` points from two overlapping discs. At the largest budget the
-dotted lines may lie outside the picture.
+The robust SVM on {glue:text}`n` points from two overlapping discs. The score is between $-1$ and 1
+in the shaded strip. The red arrow shows which point the adversary moves, and which way, but not how
+far.
 ```
 
-A larger budget buys a flatter score and a wider strip. The adversary cares little about labels,
-and can spend everything on a point that is already misclassified. So robustness here is
-about the training loss, and is no promise that predictions cannot be flipped.
+A larger budget buys a flatter score and a wider strip. The adversary can spend everything on a
+point that is already misclassified. So robustness here is about the training loss, and is no
+promise that predictions cannot be flipped.
+"""
 
+# %% tags=["remove-input"]
+problems = claims.random_problems(P)
+show.claims(*claims.equivalence(values, controls, problems))
+
+# %% [markdown]
+r"""
 ## Separable data
 
-With more features than points, or with an RBF kernel, the data are nearly always separable. Let
+The talk assumes that the data cannot be separated. But with more features than points, as in the
+thesis, or with an RBF kernel, they nearly always can. Let
 $\gamma$ be their normalised margin, the distance from the hard-margin SVM's boundary to the nearest
-point, measured in the adversary's norm. The proposition no longer applies, and it is easy to see
-why. If $c < \gamma$, the adversary cannot push any point across that boundary. We can then multiply
-the score by a large number, until even the moved points have margins above 1.
+point, measured in the adversary's norm. If $c < \gamma$, the adversary cannot push any point across
+that boundary. We can then multiply the score by a large number, until even the moved points have
+margins above 1.
 
 ```{prf:proposition} The separable case
 :label: proposition-separable
@@ -552,13 +562,9 @@ in both problems, so such classifiers gain nothing in either.
 ```
 """
 
-# %%
+# %% tags=["remove-output", "hide-input"]
 six = np.delete(X, [3, 7], axis=0), np.delete(y, [3, 7])
 thresholds = op.penalty_thresholds(*six)
-for name, value in vars(thresholds).items():
-    print(f"{name:<7}{fixed(value, 4):>8}")
-
-# %% tags=["remove-output"]
 checked = thresholds.margin * np.array([0.5, 0.9, 1.1, 1.6, 3, 6, 10])
 drawn = thresholds.margin * np.append(np.geomspace(0.3, 12, 30), [0.9999, 1.0001])
 jump = pd.DataFrame(
@@ -582,11 +588,38 @@ r"""
 The two values on six separable points.
 ```
 
-An adversary who cannot push any point to the boundary can be made harmless by scaling the score up.
-At $c = \gamma$ that stops working, and the value jumps from 0 to 1. The cell above printed two
-further budgets. Up to $c_{\mathrm{hard}}$ the regularised solution is still the hard-margin SVM.
-From $c_{\mathrm{max}}$ on it is $w = 0$, since no slope is worth its price.
+At $c = \gamma$ the robust value jumps from 0 to 1, and joins the other. Two more budgets are
+marked. Up to $c_{\mathrm{hard}}$ the regularised solution is the hard-margin SVM, and from
+$c_{\mathrm{max}}$ on it is $w = 0$. For the Euclidean norm, both come from setting the slope of
+$H + c\|w\|$ to zero:
+
+```{math}
+:label: equation-balance
+c \, \frac{w}{\|w\|} = \sum_i \beta_i y_i x_i , \qquad \sum_i \beta_i y_i = 0 .
+```
+
+Here $\beta_i$ is the steepness of the hinge at point $i$. It is 1 for a margin below 1, it is 0 for
+a margin above 1, and at the kink it may be anything between.
+
+The hard-margin SVM has $\|w\| = 1/\gamma$ and $w = \sum_i a_i y_i x_i$, with multipliers
+$a_i \ge 0$ on its support vectors. It solves {eq}`equation-balance` with $\beta_i = c \gamma a_i$,
+as long as none of those exceeds 1. At $w = 0$, with classes of equal size, every $\beta_i$ is 1. So
+a step in $w$ lowers $H$ by at most $\|\sum_i y_i x_i\|$ for each unit of length, and costs $c$.
+Hence
+
+$$
+c_{\mathrm{hard}} = \frac1{\gamma \max_i a_i} , \qquad c_{\mathrm{max}} = \Big\| \sum_i y_i x_i \Big\| .
+$$
+
+`op.penalty_thresholds` also handles unequal classes, and multipliers that are not unique.
 """
+
+# %%
+hard = op.hard_margin_svm(*six, intercept=True)
+c_hard = 1 / (hard.margin * hard.dual.max())
+c_zero = np.linalg.norm(six[1] @ six[0])
+print("c_hard", fixed(c_hard, 4), " by the library", fixed(thresholds.c_hard, 4))
+print("c_max ", fixed(c_zero, 4), " by the library", fixed(thresholds.c_max, 4))
 
 # %% tags=["remove-input"]
 show.claims(claims.separable(jump, problems))
@@ -595,11 +628,12 @@ show.claims(claims.separable(jump, problems))
 r"""
 ## A budget for each point
 
-It may seem more natural to let every point move by $c$. The adversary then lowers every margin
+It may seem more natural to let every point move by $c$, which is the *box* of
+{numref}`figure-sets`. The adversary then lowers every margin
 by $c\|w\|$, and the loss is $\sum_i \max(0, 1 + c\|w\| - y_i f(x_i))$.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 boxed = pd.DataFrame(
     {
         "c": c,
@@ -635,15 +669,13 @@ Nothing above needed the features to be explicit. With a kernel $k(x, x') = \phi
 the regularised SVM is robust to disturbances of the feature vectors $\phi(x_i)$, under the same
 proviso about separable data.
 
-Most software minimises $\frac12\|w\|^2 + C H$ instead. Suppose for a moment that $H$ had no kinks.
-At that optimum its gradient would be $-w / C$, and at ours $-c \, w / \|w\|$. These are the same
-condition if $c = \|w\|/C$. The argument survives the kinks, with "the slope of some tangent plane"
-for "the gradient". So the usual solution solves our problem at that budget. So scikit-learn can
-serve as an outside check.
+Most software minimises $\frac12\|w\|^2 + C H$ instead. Its slope is zero where
+$w / C = \sum_i \beta_i y_i x_i$, which is {eq}`equation-balance` with $c = \|w\|/C$. So the usual
+solution solves our problem at that budget, and scikit-learn can serve as an outside check.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def both_programs(K, C):
     svc = SVC(kernel="precomputed", C=C, tol=1e-9).fit(K, labels)
     a, kept = svc.dual_coef_[0], svc.support_
@@ -683,14 +715,10 @@ The RBF boundary from both programs, at $C = 10$.
 
 The table's last two columns agree, and the thin line runs along the middle of the thick one. The
 everyday SVM is the robust one.
-"""
 
-# %% tags=["remove-input"]
-show.claims(*claims.kernels(oracle, controls))
+### Moving the inputs
 
-# %% [markdown]
-r"""
-We care about disturbed inputs, though, and not disturbed features. A smooth kernel links the two.
+We care about disturbed inputs, and not disturbed features. A smooth kernel links the two.
 
 ```{prf:lemma} From inputs to features
 :label: lemma-1
@@ -710,7 +738,7 @@ $(x \cdot x')^2$ has $f(t) = 4R^2 t$ on the disc of radius $R$, and no $f$ on th
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def quadratic(X):
     return np.column_stack([X[:, 0] ** 2, np.sqrt(2) * X[:, 0] * X[:, 1], X[:, 1] ** 2])
 
@@ -742,6 +770,11 @@ disc = pd.DataFrame(
 )
 disc["ring"] = radii
 disc["limit"] = squared.feature_radius(0.25, longest=np.linalg.norm(centre) + 0.25)
+across = np.array([-centre[1], centre[0]])
+middle, ahead, behind = quadratic(np.array([centre, centre + across, centre - across]))
+directions = np.array([middle, ahead - behind, np.cross(middle, ahead - behind)])
+directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+disc[["along", "across", "off"]] = (quadratic(inputs) - middle) @ directions.T
 show.figure("figure-ball-image", plots.image_of_a_disc(disc), disc)
 
 # %% [markdown]
@@ -754,23 +787,24 @@ Random pairs of inputs from the unit disc. The distances are measured between ex
 vectors.
 ```
 
+No pair lies above its line. The next figure follows a whole disc of inputs into feature space.
+
 ```{glue:figure} figure-ball-image
 :name: figure-ball-image
-:alt: Concentric circles of inputs become tilted, distorted ovals of features, inside a wire ball. From the side they form a thin curved sheet.
+:alt: Concentric circles of inputs become distorted ovals of features, inside a ball. From the side they form a thin curved sheet.
 
 Circles of inputs, and their images under $\phi(x) = (x_0^2, \sqrt2 x_0 x_1, x_1^2)$, inside the
 ball that {prf:ref}`lemma-1` gives. The three-dimensional space of features is seen from two
 directions.
 ```
 
-In the first figure no pair lies above its line. In the second, the whole image lies inside the
-ball. Whoever is safe against the whole ball is safe against the disc. The converse is far from
-true: the image is a thin curved sheet, and most of the ball is no image of anything.
-{doc}`Chapter 8 <bridges>` shows how much that can cost.
+The whole image lies inside the ball, so whoever is safe against the whole ball is safe against the
+disc. The converse is far from true: the image is a thin curved sheet, and most of the ball is no
+image of anything. {doc}`Chapter 8 <bridges>` shows how much that can cost.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.lemma_1(pairs, disc))
+show.claims(*claims.kernels(oracle, controls), claims.lemma_1(pairs, disc))
 
 # %% [markdown]
 r"""
@@ -791,7 +825,8 @@ r"""
 ```{exercise} Two points
 :label: exercise-two-points
 
-Take $x = \pm 1$ with labels $\pm 1$. Find both optimal values for every $c$.
+Take $x = \pm 1$ with labels $\pm 1$. For every budget $c$, find the least value of the summed
+hinge loss plus $c|w|$, and the least robust loss when the two points share that budget.
 ```
 
 ```{solution-start} exercise-two-points
@@ -819,8 +854,9 @@ r"""
 ```{exercise} The box finds nothing new
 :label: exercise-box
 
-Divide the box's solution by $1 + c\|w\|$. Show numerically that the result solves the ordinary
-problem at some other budget.
+Let every point move by $c$, and solve that robust problem with `op.robust_svm` and
+`op.Box(op.Ball(c))`, on any data that are not separable. Divide the solution by $1 + c\|w\|$. Show
+numerically that the result is the regularised SVM at some other budget.
 ```
 
 ```{solution-start} exercise-box

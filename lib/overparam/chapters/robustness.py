@@ -1,7 +1,7 @@
 """The talk's first half: regularisation is robustness."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -62,15 +62,17 @@ def set_pictures(frame: pd.DataFrame, outlines: Mapping[str, Array]) -> Figure:
     figure, axes = panels(*names, height=2.7, sharex=True, sharey=True)
     losses = frame.pivot_table(index="second", columns="first", values="loss")
     for panel, name in zip(axes, names, strict=True):
-        panel.fill(*outlines[name].T, facecolor=style.SKY, edgecolor=_SVM, linewidth=1.5, alpha=0.7)
-        levels = [0.26, 0.76, 1.26, 1.76]
-        lines = panel.contour(losses.columns, losses.index, losses, levels, colors=style.BROWN)
-        panel.clabel(lines, fmt=lambda level: fixed(level - 0.01), fontsize=10)
+        levels = np.arange(0, 2.6, 0.25) - 1e-9  # a flat stretch must not lie on a level
+        shading = panel.contourf(losses.columns, losses.index, losses, levels, cmap="Greys")
+        shading.set_clim(0, 4)
+        panel.fill(*outlines[name].T, facecolor=(_SVM, 0.15), edgecolor=_SVM, linewidth=2)
         worst = frame.loc[[frame["loss"].where(frame[name]).idxmax()]]
-        panel.plot(worst["first"], worst["second"], "*", color=_ROBUST, ms=13, label="worst case")
-        panel.set_title(f"loss {fixed(worst['loss'].iloc[0])}", loc="right")
+        panel.plot(worst["first"], worst["second"], "*", color=_ROBUST, ms=15, label="worst case")
+        panel.text(-1.18, 1.06, f"worst loss {fixed(worst['loss'].iloc[0])}", fontsize=12)
         panel.set(xlabel=r"$\delta_1$", ylabel=r"$\delta_2$")
+        panel.grid(visible=False)
         panel.label_outer()
+    figure.colorbar(shading, ax=axes, label="loss", shrink=0.6, ticks=[0, 1, 2])
     return with_legend(figure)
 
 
@@ -105,9 +107,7 @@ def best_move(frame: pd.DataFrame) -> Figure:
     labelled_points(axes, frame["x1"], frame["x2"], frame["y"])
     x1, x2, to1, to2, c = frame.loc[frame["moves"], ["x1", "x2", "moved1", "moved2", "c"]].iloc[0]
     axes.add_patch(Circle((x1, x2), c, color=_ROBUST, alpha=0.15, label="the adversary's ball"))
-    axes.annotate(
-        "", (to1, to2), (x1, x2), arrowprops={"arrowstyle": "->", "color": _ROBUST, "lw": 2}
-    )
+    _arrow(axes, np.array([x1, x2]), np.array([to1, to2]))
     return with_legend(figure)
 
 
@@ -119,9 +119,21 @@ def boundaries(frame: pd.DataFrame) -> Figure:
     for panel, rows in zip(axes, shown, strict=True):
         panel.set(xlim=(-reach, reach), ylim=(-1.3, 1.3), aspect="equal", xlabel="$x_0$")
         _strip(panel, *rows.iloc[0][["w0", "w1", "b"]])
+        w0, w1, b = rows.iloc[0][["w0", "w1", "b"]]
+        x0, x1 = np.meshgrid(panel.get_xlim(), panel.get_ylim())
+        panel.contourf(x0, x1, w0 * x0 + w1 * x1 + b, [-1, 1], colors=[style.SKY], alpha=0.25)
         labelled_points(panel, rows["x0"], rows["x1"], rows["y"], ms=3.5, mew=0.7)
+        starts, ends = rows[["x0", "x1"]].to_numpy(), rows[["moved0", "moved1"]].to_numpy()
+        for start, move in zip(starts, ends - starts, strict=True):
+            if move.any():
+                _arrow(panel, start, start + 0.8 * move / np.linalg.norm(move))
     axes[0].set_ylabel("$x_1$")
     return with_legend(figure, columns=4)
+
+
+def _arrow(axes: Axes, start: Array, end: Array) -> None:
+    look = {"arrowstyle": "->", "color": _ROBUST, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", tuple(end), tuple(start), arrowprops=look)
 
 
 def _strip(axes: Axes, w0: float, w1: float, b: float) -> None:
@@ -191,22 +203,17 @@ def feature_distances(frame: pd.DataFrame) -> Figure:
 
 
 def image_of_a_disc(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(style.WIDTH, 3.1), layout="constrained")
-    inputs = figure.add_subplot(1, 3, 1, title="(a) inputs")
-    inputs.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
-    rings, columns = frame.groupby("ring"), ["phi0", "phi1", "phi2"]
-    colours = style.shades(len(rings))
-    for (_, rows), colour in zip(rings, colours, strict=True):
-        inputs.plot(rows["x0"], rows["x1"], ".-", color=colour, markevery=[0])
-    up, around = np.meshgrid(np.linspace(0, np.pi, 13), np.linspace(0, 2 * np.pi, 25))
-    sphere = np.sin(up) * np.cos(around), np.sin(up) * np.sin(around), np.cos(up)
-    ball = frame[columns].to_numpy()[0, :, None, None] + frame["limit"][0] * np.array(sphere)
-    for place, title, view in ((2, "(b) features", (50, -70)), (3, "(c) from the side", (0, 19))):
-        axes: Any = figure.add_subplot(1, 3, place, title=title, projection="3d", proj_type="ortho")
-        axes.plot_wireframe(*ball, color=style.RED, alpha=0.45, linewidth=0.7, label="feature ball")
-        for (_, rows), colour in zip(rings, colours, strict=True):
-            axes.plot(*rows[columns].to_numpy().T, color=colour)
-        axes.set_box_aspect((1, 1, 1), zoom=1.5)
-        axes.view_init(*view)
-        axes.set_axis_off()
-    return with_legend(figure)
+    figure, axes = panels("inputs", "features", "from the side", columns=3, height=2.6)
+    rings, limit = frame.groupby("ring"), frame["limit"][0]
+    views = ("x0", "x1"), ("along", "across"), ("across", "off")
+    for panel, (first, second) in zip(axes, views, strict=True):
+        for (_, rows), colour in zip(rings, style.shades(len(rings)), strict=True):
+            panel.plot(rows[first], rows[second], color=colour, linewidth=1.2)
+        panel.set_aspect("equal")
+    axes[0].set(xlabel="$x_0$", ylabel="$x_1$")
+    for panel in axes[1:]:
+        panel.add_patch(Circle((0, 0), limit, color=_ROBUST, alpha=0.15))
+        panel.text(0, -0.8 * limit, "the ball", color=_ROBUST, ha="center")
+        panel.set(xlim=(-1.03 * limit, 1.03 * limit), ylim=(-1.03 * limit, 1.03 * limit))
+        panel.set_axis_off()
+    return figure

@@ -38,7 +38,7 @@ def overfitting() -> Claim:
         "The polynomial through ten evenly spaced samples is far more sensitive to them than a "
         "parabola that is fitted to them.",
         test(9),
-        Control("So is a cubic.", test(3)),
+        Control("A fitted cubic is also far more sensitive than the parabola.", test(3)),
     )
 
 
@@ -166,7 +166,7 @@ def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFra
             r"On data that are not separable, a shared budget $c$ in the dual norm gives the "
             r"penalty $c \|w\|$.",
             dual_norm(separable=False),
-            Control("The data are separable.", dual_norm(separable=True)),
+            Control("The same penalty is claimed for separable data.", dual_norm(separable=True)),
             method="Random problems are solved over the vertices of a diamond. For the disc we use "
             "cutting planes: for each subset of the hinges, a general solver finds the disturbance "
             "that hurts it most; the classifier answers all those found so far; and the two "
@@ -179,7 +179,10 @@ def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFra
             "can differ if the budget is below the margin, the norm is not the dual one, the "
             "budget is not shared, or the set is one-sided.",
             detects(expected),
-            Control("They agree in every case.", detects(np.ones_like(expected))),
+            Control(
+                "The min-max and the penalised value agree in every case.",
+                detects(np.ones_like(expected)),
+            ),
         ),
     ]
 
@@ -198,7 +201,7 @@ def separable(values: pd.DataFrame, random: pd.DataFrame) -> Claim:
         "On separable data the robust value is 0 while the budget is below the margin, and the "
         "regularised value from there on.",
         test(checked["margin"]),
-        Control("The jump comes a fifth later.", test(1.2 * checked["margin"])),
+        Control("The robust value jumps at 1.2 times the margin.", test(1.2 * checked["margin"])),
     )
 
 
@@ -226,7 +229,7 @@ def box(eight: Array, labels: Array, P: Parameters, c: float = 0.5) -> Claim:
         r"If each of $n$ points may move by $c$, the summed hinge loss rises by at most $nc "
         r"\|w\|$.",
         test("bound"),
-        Control(r"It rises by at most $c \|w\|$.", test("shared")),
+        Control(r"The summed hinge loss rises by at most $c \|w\|$.", test("shared")),
     )
 
 
@@ -249,7 +252,7 @@ def kernels(values: pd.DataFrame, controls: pd.DataFrame) -> list[Claim]:
             r"C$.",
             same(values["svc"]),
             Control(
-                "Its own penalty, which is half as large there, is taken for the talk's.",
+                "SVC's own penalty, which is half as large there, is taken for the talk's.",
                 same(values["svc"] - values["c"] ** 2 * values["C"] / 2),
             ),
         ),
@@ -259,7 +262,10 @@ def kernels(values: pd.DataFrame, controls: pd.DataFrame) -> list[Claim]:
             "If its features are not separable, the kernel SVM is a robust classifier, against "
             "disturbances in its feature space.",
             robust("RBF, not separable"),
-            Control("They are separable.", robust("RBF, separable, c below the margin")),
+            Control(
+                "The features are separable, and the budget is below their margin.",
+                robust("RBF, separable, c below the margin"),
+            ),
         ),
     ]
 
@@ -278,7 +284,7 @@ def lemma_1(pairs: pd.DataFrame, disc: pd.DataFrame) -> Claim:
         r"If $k(x, x) + k(x', x') - 2k(x, x') \le f(\|x - x'\|^2)$, then a step $\delta$ of the "
         r"input moves the features by at most $\sqrt{f(\|\delta\|^2)}$.",
         test(shares),
-        Control("The function $f$ is halved.", test(shares * np.sqrt(2))),
+        Control("The lemma's bound $f$ is halved.", test(shares * np.sqrt(2))),
         method="For the linear and the RBF kernel the two sides are equal by definition, so only "
         "the quadratic kernel, with its explicit features, is a test.",
     )
