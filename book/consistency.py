@@ -8,7 +8,8 @@ count the models that it might have chosen. Is there a more direct one?
 **New data are old data, slightly moved.** In a large sample, nearly every test point has a
 training point of the same label close by. A classifier that can stand small moves of its training
 points must therefore do about as well on the test points. This chapter follows the second half of
-the talk {cite:p}`xu2008`. We compute the argument's every term, and find out how large "large" is.
+the talk {cite:p}`xu2008`. Its authors published their proof in {cite:t}`xu2009`; the details here
+are our own.
 
 **What you need.** The robust SVM and {prf:ref}`lemma-1` from {doc}`Chapter 6 <robustness>`. From
 the background chapter, {ref}`the hinge loss <losses>`, and {ref}`Hoeffding's inequality, the union
@@ -49,8 +50,33 @@ r"""
 Draw $n$ training points and $n$ test points independently, from one distribution on a bounded
 set. A training point and a test point can form a *pair* if they have the same label and lie
 within $c$ of each other. Let $M_n$ be the largest number of pairs that share no point.
+"""
 
-Giving each point its nearest neighbour does not find that number. Take the training points 0 and 1
+# %% tags=["remove-output", "hide-input"]
+discs, rng = op.TwoDiscs(P.offset), op.random_stream(P.seed, "drawn pairing")
+train, test = discs.sample(40, rng), discs.sample(40, rng)
+ours, theirs = op.largest_pairing(train.X, train.y, test.X, test.y, P.radius).T
+
+pairing = pd.DataFrame(np.vstack([train.X, test.X]), columns=["x0", "x1"])
+pairing["y"] = np.append(train.y, test.y)
+pairing["sample"] = np.repeat(["training", "test"], 40)
+pairing[["partner0", "partner1"]] = pd.DataFrame(test.X[theirs], index=ours)
+show.figure("figure-pairing", plots.drawn_pairing(pairing, P.offset), pairing)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-pairing
+:name: figure-pairing
+:alt: Training and test points from two overlapping discs. Short segments join pairs with the same label, and some points are left over.
+
+A largest pairing at the radius {glue:text}`radius`. Each class is uniform on a unit disc, and
+the discs are centred at ±{glue:text}`offset`.
+```
+
+Each segment turns a training point into a test point, by a move of at most $c$. Robustness says
+nothing about the test points that have no segment, so we must count them.
+
+Giving each point its nearest neighbour does not find $M_n$. Take the training points 0 and 1
 and the test points 0.6 and 1.7, all with one label, and $c = 0.75$. The test point 0.6 is nearer to
 1, but taking that pair would strand the other two. Pairing 0.6 with 0 leaves 1 free for 1.7.
 
@@ -61,37 +87,15 @@ are allowed ones. `op.largest_pairing` does the same for large samples.
 
 # %%
 train, test = np.array([[0], [1]]), np.array([[0.6], [1.7]])
-allowed = (
-    np.linalg.norm(train[:, None] - test, axis=2) <= 0.75
-)  # all labels are equal here
+allowed = np.linalg.norm(train[:, None] - test, axis=2) <= 0.75  # the labels agree
 print("pairs:", allowed[linear_sum_assignment(allowed, maximize=True)].sum())
 
 pairs = op.largest_pairing(train, [1, 1], test, [1, 1], radius=0.75)
 print("from the library, as (training, test):", pairs.tolist())
 
-# %% tags=["remove-output"]
-discs, rng = op.TwoDiscs(P.offset), op.random_stream(P.seed, "drawn pairing")
-train, test = discs.sample(40, rng), discs.sample(40, rng)
-ours, theirs = op.largest_pairing(train.X, train.y, test.X, test.y, P.radius).T
-
-pairing = pd.DataFrame(np.vstack([train.X, test.X]), columns=["x0", "x1"])
-pairing["y"] = np.append(train.y, test.y)
-pairing["sample"] = np.repeat(["training", "test"], 40)
-pairing[["partner0", "partner1"]] = pd.DataFrame(test.X[theirs], index=ours)
-show.figure("figure-pairing", plots.drawn_pairing(pairing), pairing)
-
 # %% [markdown]
 r"""
-```{glue:figure} figure-pairing
-:name: figure-pairing
-:alt: Training and test points from two overlapping discs. Short grey segments join pairs with the same label, and some points are left over.
-
-A largest pairing at the radius {glue:text}`radius`. Each class is uniform on a unit disc, and
-the discs are centred at ±{glue:text}`offset`.
-```
-
-Each grey segment is a disturbance of length at most $c$. The points without one are those about
-which robustness says nothing, and they become rare.
+As the samples grow, unpaired points become rare.
 
 ```{prf:lemma} Nearly all points pair
 :label: lemma-2
@@ -132,7 +136,7 @@ The next figure shows that the best pairing needs them too.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def quarterings(n):
     return sorted(n // step for step in op.doublings(1, n // 16)[::2])
 
@@ -174,9 +178,8 @@ show.claims(*claims.lemma_2(shares, P))
 r"""
 ## The bound
 
-Write $\bar H$ for the *mean* hinge loss on the training set, and $K$ for the largest value of
-$k(x, x) = \|\phi(x)\|^2$. (This is the talk's letter, and no Gram matrix.) So no feature vector is
-longer than $\sqrt K$.
+Write $\bar H$ for the *mean* hinge loss on the training set, and $R$ for the greatest length of a
+feature vector $\phi(x)$.
 
 ```{prf:theorem} Robustness bounds the risk
 :label: theorem-consistency
@@ -187,12 +190,12 @@ almost surely for each $c > 0$, such that for all $w$ and $b$ at once,
 $$
 \begin{aligned}
 \text{classification risk} &\le \gamma_{n,c} + c\|w\| + \bar H , \\
-\text{expected hinge loss} &\le \gamma_{n,c} \, (1 + \sqrt K \|w\| + |b|) + c\|w\| + \bar H .
+\text{expected hinge loss} &\le \gamma_{n,c} \, (1 + R \|w\| + |b|) + c\|w\| + \bar H .
 \end{aligned}
 $$
 ```
 
-The talk sketches the proof. Here it is in full.
+In words, the risk is at most the unpaired share, plus the price of a move, plus the training loss.
 
 ```{prf:proof}
 Draw a test sample of $n$ points, and pair it with the training set, at the distance $c$ between
@@ -205,14 +208,14 @@ lower by at most $c\|w\|$, and its hinge loss is at most the partner's plus $c\|
 used twice, so these points add at most $\bar H + c\|w\|$ to the mean test loss. An error costs a
 hinge loss of at least 1, so the same number bounds their errors.
 
-**Unpaired points.** Each costs at most one error. Its score is at most $\sqrt K \|w\| + |b|$ in
+**Unpaired points.** Each costs at most one error. Its score is at most $R \|w\| + |b|$ in
 size, so its hinge loss is at most 1 more than that. Hence
 
 $$
 \text{mean test error} \le U + c\|w\| + \bar H ,
 $$
 
-and the same holds for the mean test hinge loss, with $U \, (1 + \sqrt K \|w\| + |b|)$ in place of
+and the same holds for the mean test hinge loss, with $U \, (1 + R \|w\| + |b|)$ in place of
 $U$.
 
 **From the test sample to the risk.** Now hold the training set fixed, and average this inequality
@@ -227,15 +230,17 @@ $\hat p_t'$ has a variance of at most $p_t / n$, so $\mathbb E D' \le \frac12 \s
 surely $\gamma_{n,c} \le 2 \sqrt{(T + \log n)/n}$ from some $n$ on.
 ```
 
-In the experiment we estimate $\gamma_{n,c}$ by the unpaired share of one test sample. Three remarks
-on the printed statement are in order.
+The last two terms of each bound are $1/n$ times Chapter 6's objective, at the budget $nc$. (There
+$c$ was shared among the points, and here each point has its own.) So the regularised SVM is the
+classifier that makes them smallest. We estimate $\gamma_{n,c}$ by the unpaired share of one test
+sample.
 
-- The talk calls $\gamma_{n,c}$ independent of the distribution. We take that to mean its rate.
-- The talk prints $K$ where we have $\sqrt K$, which our choice of $\gamma_{n,c}$ needs. The printed
-  form is weaker for $K \ge 1$, and a constant can absorb the difference otherwise, so the theorem
-  stands.
-- The loss is now a mean. The last two terms are $1/n$ times Chapter 6's objective at the budget
-  $nc$, so the regularised SVM is the classifier that makes them smallest.
+:::{dropdown} How the talk states the theorem
+The talk calls $\gamma_{n,c}$ independent of the distribution, which we take to mean its rate. Where
+we have $R$ it prints $K$, the largest value of $k(x, x)$, which is $R^2$. Our choice of
+$\gamma_{n,c}$ needs the root. The printed form is weaker for $K \ge 1$, and a constant can absorb
+the difference otherwise, so the theorem stands.
+:::
 
 Here is the first bound in plain NumPy, for a classifier that we pick by hand.
 """
@@ -247,10 +252,8 @@ w, c = np.array([2.0, 0.0]), 0.1
 near = np.linalg.norm(train.X[:, None] - test.X, axis=2) <= c
 allowed = near & (train.y[:, None] == test.y)
 unpaired = 1 - allowed[linear_sum_assignment(allowed, maximize=True)].mean()
-penalty, hinge = (
-    c * np.linalg.norm(w),
-    np.maximum(0, 1 - train.y * (train.X @ w)).mean(),
-)
+penalty = c * np.linalg.norm(w)
+hinge = np.maximum(0, 1 - train.y * (train.X @ w)).mean()
 
 print("unpaired", fixed(unpaired), " penalty", fixed(penalty), " hinge", fixed(hinge))
 print("bound", fixed(unpaired + penalty + hinge))
@@ -262,7 +265,7 @@ Now we let the regularised SVM choose the classifier, and try several radii.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def training_set(discs, n, rng):
     s = discs.sample(n, rng)  # an SVM needs both labels, even among the first 8 points
     return s if np.ptp(s.y[:8]) else training_set(discs, n, rng)
@@ -303,10 +306,18 @@ Means of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
 A small radius leaves most points unpaired. A large one makes robustness expensive. Between them the
-classification bound falls to {glue:text}`best`. That is about as good as the margin bound of
-{prf:ref}`theorem-3`, which gives {glue:text}`by_margins` on the same discs, for the vertical
-boundary with $B = 1000$ and $\gamma = 500$. Both are still many times the true risk. The new bound
-is no sharper, then. Its merit is that it never had to measure the size of a class of models.
+classification bound falls to {glue:text}`best`. That is still many times the true risk.
+
+The proof never counted models, but it did count cells, and that is a measure of size too. All that
+the first bound uses of the score is that a move of $c$ changes it by at most $c\|w\|$. So it covers
+*every* function with that limit on its slope, a far larger class than the linear ones. The argument
+is direct and general, and pays for that with its dependence on the dimension.
+
+:::{dropdown} For readers of Chapter 3: the margin bound
+The margin bound of {prf:ref}`theorem-3` measures the linear scores alone. On the same discs it
+gives {glue:text}`by_margins`, for the vertical boundary with $B = 1000$ and $\gamma = 500$. So in
+the plane the two bounds are about equally sharp.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -318,9 +329,8 @@ r"""
 
 A learner is *consistent* if its risk tends to the *Bayes risk*, the least that any classifier can
 have. The bound alone does not give that. With $c$ held fixed, the penalty never goes away. So the
-radius must shrink, but slowly enough that the points still pair. The talk concludes that robustness
-gives consistency, and leaves this last step to the listener. Write $T(c)$ for the number of cells
-at the radius $c$, and $L(w, b)$ for the expected hinge loss.
+radius must shrink, but slowly enough that the points still pair. Write $T(c)$ for the number of
+cells at the radius $c$, and $L(w, b)$ for the expected hinge loss.
 
 ```{prf:theorem} Consistency, for a rich enough kernel
 :label: theorem-svm-is-consistent
@@ -339,9 +349,9 @@ $0 < a < 1/(d + 2)$.
 
 ```{prf:proof}
 **The solution is not too large.** The score 0 has the objective 1, so $c_n \|w_n\| \le 1$. We may
-also take $|b_n| \le 1 + \sqrt K \|w_n\|$. Beyond that, all scores would have one sign and exceed 1
+also take $|b_n| \le 1 + R \|w_n\|$. Beyond that, all scores would have one sign and exceed 1
 in size, and bringing $b_n$ back would raise no loss. So the factor of $\gamma_{n,c}$ in the second
-bound is at most $2(1 + \sqrt K / c_n)$.
+bound is at most $2(1 + R / c_n)$.
 
 **The pairing term vanishes.** The estimate $\gamma_{n,c} \le 2\sqrt{(T + \log n)/n}$ holds with a
 different $T$ for each $n$ too, since the chance that it fails is still below $1/n^2$. By our choice
@@ -367,13 +377,18 @@ exactly the extra chance of an error which the wrong sign brings. Averaging over
 exceeds the Bayes risk by no more than $L$ exceeds the least hinge loss of any function.
 ```
 
-Let us try three schedules on the two discs. This example lies outside the theorem: in the plane,
-$n^{-1/4}$ shrinks just too fast, and no linear score has the least hinge loss of all functions. So
-any success here needs another reason.
+The slow pace is a limit of this proof, and not of the SVM. The usual argument measures the linear
+scores alone, by how well they can fit random labels. That *Rademacher bound*
+{cite:p}`bartlett2002` puts the gap between the training loss and the expected loss at the order of
+$R\|w\| / \sqrt n$. Since $\|w_n\| \le 1/c_n$, it allows any $a < 1/2$, in any dimension.
+
+Let us try two fixed radii and a shrinking one on the two discs. No linear score has the least hinge
+loss of all functions here, so the theorem promises nothing about the error. (In the plane, the pace
+$n^{-1/4}$ is covered only by the Rademacher bound.)
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def three_schedules(rng):
     s = training_set(discs, 2 * P.n, rng)
     for n in quarterings(2 * P.n):
@@ -405,13 +420,31 @@ too flat, as the hinge loss shows, but by the discs' symmetry its boundary is ri
 To see that shrinking is really needed, we must break the symmetry. Put one class uniformly on
 $[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0, and ever steeper linear
 scores take the hinge loss to 0, so the theorem applies with $c = n^{-1/4}$. For large $n$ we can
-find the SVM by hand. Its score runs from $-1$ to $1$ over a strip of width $2/w$. Shifting the
-strip helps one class and hurts the other, so at the optimum it holds equal shares of both. The left
-class is three times as sparse, and so three quarters of the strip lie to the left of 0.
+find the SVM by hand.
+"""
 
-The boundary, in the middle of the strip, is thus at $-1/(2w)$. That gives the risk $1/(12w)$, and
-adding up the two triangles of hinge loss gives $\bar H = 1/(4w)$. The sum $1/(4w) + cw$ is least at
-$w = 1/(2\sqrt c)$, where
+# %% tags=["remove-output", "hide-input"]
+slope, inputs = 1 / (2 * np.sqrt(0.3)), np.linspace(-3, 1, 401)
+strip = pd.DataFrame({"x": inputs, "score": slope * inputs + 0.5})
+show.figure("figure-strip", plots.strip(strip), strip)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-strip
+:name: figure-strip
+:alt: A rising score crosses zero to the left of the place where the classes meet. A large triangle of hinge loss lies over the left class, and a small one over the right class.
+
+The best score for the two intervals, at $c = 0.3$. The height of a triangle is the hinge loss at
+that input.
+```
+
+The score runs from $-1$ to $1$ over a strip of width $2/w$. Shifting the strip helps one class and
+hurts the other, so at the optimum it holds equal shares of both. The left class has the density
+$1/6$ and the right one $1/2$, so three quarters of the strip lie to the left of 0.
+
+The boundary, in the middle of the strip, is thus at $-1/(2w)$, which gives the risk $1/(12w)$. The
+triangles have the areas $9/(8w)$ and $1/(8w)$, and weighting them by the densities gives
+$\bar H = 1/(4w)$. The sum $1/(4w) + cw$ is least at $w = 1/(2\sqrt c)$, where
 
 $$
 \text{risk} = \sqrt c \, / \, 6 .
@@ -421,7 +454,7 @@ No amount of data removes this unless $c$ tends to 0.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def unequal_intervals(rng):
     y = np.resize([1.0, -1.0], 2 * P.n)
     x = rng.random(2 * P.n) * np.where(y > 0, 1, -3)
@@ -464,11 +497,12 @@ and no test point pairs with anything.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def indicator(A, B):
     return 1.0 * (A[:, None] == B).all(axis=2)
 
 
+# %% tags=["remove-output", "hide-input"]
 def two_kernels(rng):
     train, test = training_set(discs, 64, rng), discs.sample(2000, rng)
     for n in (8, 16, 32, 64):
@@ -499,9 +533,9 @@ test points, in bands of two standard errors.
 ```
 
 The score is a spike at each training point, over the constant $b$. This classifier minimises the
-robust loss in its feature space, and it has learned nothing. We have seen it before: the indicator
-kernel is the limit of the isotropic features of {doc}`Chapter 3 <margins>`, whose Gram matrix tends
-to a multiple of the identity.
+robust loss in its feature space, and it has learned nothing. (Readers of {doc}`Chapter 3 <margins>`
+have met this kernel as the limit of isotropic features, whose Gram matrix tends to a multiple of
+the identity.)
 """
 
 # %% tags=["remove-input"]
@@ -513,8 +547,8 @@ r"""
 
 - In a large sample of bounded inputs, nearly every test point can be paired with a nearby training
   point of the same label.
-- So the risk is at most the robust training loss plus the unpaired share. No class of models has to
-  be measured.
+- So the risk is at most the robust training loss plus the unpaired share. The proof counts cells of
+  inputs, where the usual one measures a class of models.
 - If the radius shrinks slowly, and the kernel is rich enough to approach the least hinge loss of
   any function, the regularised SVM is consistent. With a fixed radius it need not be.
 - The argument needs a smooth kernel, and a number of points that is exponential in the dimension.
@@ -551,8 +585,8 @@ r"""
 ```{exercise} A fixed budget
 :label: exercise-fixed-budget
 
-Chapter 6's budget is $nc$. If it is held at 2, the pairing radius is $2/n$. Does the unpaired share
-still vanish, on a line and in the plane?
+A pairing radius $c$ corresponds to the SVM's budget $nc$. If that budget is held at 2, the radius
+is $2/n$. Does the unpaired share still vanish, for uniform points of an interval and of a square?
 ```
 
 ```{solution-start} exercise-fixed-budget

@@ -228,3 +228,60 @@ def test_the_last_troughs_to_clear_are_beside_the_changes_of_label():
     troughs = np.abs(op.misclassified_troughs(f, GRID))
     assert 0 < len(troughs) < 32
     assert np.minimum(troughs, 1 - troughs).max() < 0.2
+
+
+@pytest.mark.parametrize("n", [20, 32])
+def test_the_risk_resonates_with_twice_the_points_unless_the_ripples_are_tapered(n):
+    def risk(d, taper):
+        variances = op.polynomial_weights(d, 0.25) * (1 - taper * np.arange(d) / d)
+        f = op.fourier_interpolator(variances, op.sign(op.midpoints(n)))
+        return op.sign_pattern(f).classification_risk()
+
+    sizes = n * np.arange(60, 64)  # in step, opposed, in step, opposed
+    sharp = np.array([risk(d, 0) for d in sizes])
+    assert sharp[::2].min() > 1.5 * sharp[1::2].max()
+    assert np.ptp([risk(d, 1) for d in sizes]) < 0.1 * np.ptp(sharp)
+
+
+def test_the_limit_is_a_vote_and_on_the_grid_the_nearest_point_is_as_good():
+    x, new, m = op.midpoints(4), np.array([-0.9, -0.4, 0.1, 0.2, 0.6]), 0.6
+    waves = np.arange(1, 100_001)
+    fading = waves**-m * (1 - waves / len(waves))  # sums to the kernel's limit, without ripples
+    votes = np.cos(np.pi * np.subtract.outer(new, x)[..., None] * waves) @ fading @ op.sign(x)
+    f = op.fourier_interpolator(op.polynomial_weights(2 * len(waves), m), op.sign(x))
+    assert np.allclose(f(new) * np.sum(waves**-m), votes, rtol=0.05)
+
+    new = op.midpoints(1000)
+    nearest = GRID[np.abs(np.subtract.outer(new, GRID)).argmin(axis=1)]
+    assert (op.sign(nearest) == op.sign(new)).all()
+
+
+def test_the_pairing_bound_holds_for_any_score_of_limited_slope():
+    rng, c = op.random_stream(0), 0.1
+    train, test = (op.TwoDiscs(0.8).sample(1000, rng) for _ in range(2))
+    unpaired = 1 - len(op.largest_pairing(train.X, train.y, test.X, test.y, c)) / 1000
+
+    def bound_and_error(slope):  # a cone on each training point, which memorises it
+        def score(X):
+            cones = np.maximum(0, 1 - slope * np.linalg.norm(X[:, None] - train.X, axis=2))
+            return (cones[:, train.y > 0].max(axis=1) - cones[:, train.y < 0].max(axis=1)) / 2
+
+        hinge = np.maximum(0, 1 - train.y * score(train.X)).mean()
+        return unpaired + hinge, np.mean(test.y * score(test.X) <= 0)
+
+    for slope in (1, 3, 1000):
+        bare, error = bound_and_error(slope)
+        assert error <= bare + c * slope
+    assert error > bare  # the steepest needs the price of its slope
+
+
+def test_the_svm_learns_in_a_dimension_where_no_points_pair():
+    rng, errors = op.random_stream(0), []
+    X = rng.uniform(-1, 1, (2, 2000, 20))
+    y = op.sign(X[..., 0])
+    for n in (50, 2000):
+        c = n**-0.4
+        fit = op.regularized_svm(X[0, :n], y[0, :n], n * c)
+        errors.append(np.mean(y[1] * fit.scores(X[1]) <= 0))
+    assert len(op.largest_pairing(X[0], y[0], X[1], y[1], c)) == 0
+    assert errors[1] < min(0.05, errors[0] / 2)

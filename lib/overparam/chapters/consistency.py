@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
@@ -30,21 +31,22 @@ class Parameters(ChapterParameters):
         return 8 * self.n**2 + FLOATS_A_ROW * self.trials * (100 + len(self.radii))
 
 
-def drawn_pairing(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(height=3.4)
+def drawn_pairing(frame: pd.DataFrame, offset: float) -> Figure:
+    figure, (axes,) = panels(height=3.9)
     pairs = frame.dropna()
     for _, pair in pairs.iterrows():
         ends = pair[["x0", "partner0"]], pair[["x1", "partner1"]]
-        axes.plot(*ends, color=style.GREY, linewidth=2.5, alpha=0.6, label="a pair")
-    for sample, colour in (("training", _SVM), ("test", style.RED)):
-        rows = frame[frame["sample"] == sample]
-        for label, marker in ((1, "+"), (-1, "o")):
-            chosen, name = rows[rows["y"] == label], f"{sample}, ${label:+d}$"
-            axes.plot(
-                chosen["x0"], chosen["x1"], marker, color=colour, mfc="none", ms=6, label=name
-            )
+        axes.plot(*ends, color=style.INK, linewidth=1.2, label="a pair")
+    for label, colour, marker in ((-1, style.BLUE, "o"), (1, style.RED, "s")):
+        axes.add_patch(Circle((label * offset, 0), 1, color=colour, alpha=0.1, linewidth=0))
+        axes.text(label * offset, 1.06, f"label ${label:+d}$", color=colour, ha="center")
+        for sample, face in (("training", colour), ("test", "white")):
+            rows = frame[(frame["sample"] == sample) & (frame["y"] == label)]
+            name = f"{sample} point"
+            axes.plot(rows["x0"], rows["x1"], marker, color=colour, mfc=face, ms=5, label=name)
     title = f"{len(pairs)} pairs among {len(frame) // 2} points of each sample"
-    axes.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$", title=title)
+    axes.set(aspect="equal", xlabel="$x_0$", ylabel="$x_1$", title=title, ylim=(-1.1, 1.3))
+    axes.grid(visible=False)
     return with_legend(figure)
 
 
@@ -87,6 +89,23 @@ def schedules(frame: pd.DataFrame) -> Figure:
         log_scale(axes, base=2)
     left.axhline(frame["bayes"][0], label="Bayes risk", **style.GUIDE)
     return with_legend(figure, columns=4)
+
+
+def strip(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=2.8)
+    x, score = frame["x"], frame["score"]
+    axes.plot(x, score, color=style.INK, label="score")
+    for label, colour, end in ((-1, style.BLUE, -3), (1, style.RED, 1)):
+        losing = (label * x > -1e-9) & (label * score < 1)
+        axes.fill_between(x, score, label, where=losing, color=colour, alpha=0.35, linewidth=0)
+        axes.plot([0, end], [label, label], color=colour, linewidth=3)
+    axes.text(-2.95, -0.85, "label $-1$", color=style.BLUE)
+    axes.text(0, 1.15, "label $+1$", color=style.RED)
+    axes.text(-0.04, -0.85, "hinge loss", ha="right")
+    wrong = x[(score > 0) & (x < 1e-9)]
+    axes.plot(wrong, 0 * wrong, color=style.PURPLE, linewidth=5, label="misclassified inputs")
+    axes.set(xlabel="input $x$", ylabel="score", ylim=(-1.5, 1.6), yticks=[-1, 0, 1])
+    return with_legend(figure)
 
 
 def lopsided(frame: pd.DataFrame) -> Figure:

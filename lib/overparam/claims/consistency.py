@@ -45,7 +45,7 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "For bounded inputs and a fixed radius, the share of points that a largest pairing "
             "leaves over tends to 0.",
             vanishes(lowest),
-            Control("The radius is $1/n$.", vanishes(shrinking)),
+            Control("The radius shrinks like $1/n$.", vanishes(shrinking)),
             method=r"With $T$ cells, the proof's count has a mean of at most $\sqrt{T / (2n)}$, "
             "which is the threshold. Only the lowest dimension is judged, since no sample that we "
             "can draw comes near the limit in the highest.",
@@ -56,7 +56,9 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "The share of unpaired points is at most half the summed difference between the two "
             "samples' shares in cells whose diameter is the radius.",
             bounded(frame["cell_bound"]),
-            Control("A quarter of that sum is enough.", bounded(frame["cell_bound"] / 2)),
+            Control(
+                "A quarter of the summed difference is enough.", bounded(frame["cell_bound"] / 2)
+            ),
         ),
     ]
 
@@ -126,7 +128,7 @@ def indicator_kernel(frame: pd.DataFrame) -> Claim:
         "With the indicator kernel, the SVM fits its training set and does no better than guessing "
         "on new points.",
         test("indicator"),
-        Control("The kernel is the RBF.", test("RBF")),
+        Control("The RBF kernel stands in for the indicator kernel.", test("RBF")),
         method="That every new point gets the same score follows from the kernel's definition. "
         "What is tested is that the SVM nevertheless chooses to fit its training set.",
     )
@@ -172,7 +174,8 @@ def _root_of_k() -> Claim:
         "root-of-k",
         OURS,
         r"If the unpaired share serves as $\gamma_{n,c}$ and all inputs are shorter than 1, the "
-        r"talk's bound on the hinge loss needs $\sqrt K$ in place of $K$.",
+        r"talk's bound on the hinge loss needs $\sqrt K$ in place of $K$, the largest "
+        "value of $k(x, x)$.",
         test(0.1),
-        Control("The inputs have the length 2.", test(2)),
+        Control("The root is also needed for inputs of length 2.", test(2)),
     )
