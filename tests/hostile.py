@@ -36,4 +36,7 @@ def hostile(kind, seed):
     X = rng.standard_normal((n, d))
     y = np.where(X[:, 0] + (0, 0.7, 100)[seed % 3] * rng.standard_normal(n) > 0, 1.0, -1.0)
     y[:2] = y[0], -y[0]
+    if "duplicates" in kind and seed % 5:  # mostly, a repeated row repeats its label too
+        y[-2:] = y[-1], -y[-1]
+        y[: n // 2] = y[-(n // 2) :]
     return KINDS[kind](rng, X), y

@@ -7,11 +7,16 @@ X = np.random.default_rng(0).standard_normal((8, 20))
 Y = np.sign(X[:, 0])
 
 
+def pulls(w):
+    return 1 / (1 + np.exp(Y * (X @ w)))
+
+
 @pytest.mark.parametrize(
     ("loss", "gradient", "step"),
     [
         ("squared", lambda w: X.T @ (X @ w - Y), 1),
-        ("logistic", lambda w: -X.T @ (Y / (1 + np.exp(Y * (X @ w)))), 4),
+        ("logistic", lambda w: -X.T @ (Y * pulls(w)), 4),
+        ("normalised logistic", lambda w: -X.T @ (Y * pulls(w) / pulls(w).sum()), len(Y)),
     ],
 )
 def test_matches_descent_on_the_weights(loss, gradient, step):

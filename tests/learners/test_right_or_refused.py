@@ -36,6 +36,7 @@ def assert_proves_not_separable(error, X, y, rounding):
 
 @pytest.mark.parametrize("norm", [1, 2])
 def test_hard_margin(kind, norm):
+    answers = 0
     for X, y, intercept, _ in cases(kind):
         try:
             fit = op.hard_margin_svm(X, y, intercept=intercept, norm=norm)
@@ -45,14 +46,17 @@ def test_hard_margin(kind, norm):
         except op.NotCertifiedError:
             assert kind in ("near-duplicates", "dead columns", "wild scales", "far origin")
             continue
+        answers += 1
         assert (y * fit.scores(X)).min() == pytest.approx(1, abs=1e-7)
         assert fit.margin == pytest.approx(1 / np.linalg.norm(fit.weights, norm))
         if rival := svm_by_cvxpy(X, y, intercept, norm):
             theirs = (y * (X @ rival[0] + rival[1])).min() / np.linalg.norm(rival[0], norm)
             assert fit.margin >= theirs * (1 - 1e-6)
+    assert answers >= 2
 
 
 def test_hard_margin_from_a_gram_matrix(kind):
+    answers = 0
     for X, y, intercept, _ in cases(kind):
         K = X @ X.T
         try:
@@ -64,14 +68,20 @@ def test_hard_margin_from_a_gram_matrix(kind):
         except op.NotCertifiedError:
             assert kind in TOO_FINE_FOR_A_GRAM_MATRIX
             continue
+        answers += 1
         assert (y * fit.scores(K)).min() == pytest.approx(1, abs=1e-7)
         margin = op.hard_margin_svm(X, y, intercept=intercept).margin
         assert fit.margin == pytest.approx(margin, rel=1e-3 if kind == "float32" else 1e-6)
+    assert answers >= 2
 
 
 def test_multiclass(kind):
-    for X, _, _, rng in cases(kind, 8):
+    answers = 0
+    for X, _, separable, rng in cases(kind, 8):
         labels = rng.permutation(np.arange(len(X)) % 3)
+        planted = (X @ rng.standard_normal((X.shape[1], 3))).argmax(axis=1)
+        if separable and len(set(planted)) == 3:
+            labels = planted
         own = labels[:, None] == np.arange(3)
         try:
             fit = op.multiclass_svm(X, labels)
@@ -82,6 +92,7 @@ def test_multiclass(kind):
         except op.NotCertifiedError:
             assert kind in ("near-duplicates", "dead columns", "wild scales", "far origin")
             continue
+        answers += 1
 
         def margin(W, X=X, own=own):
             scores = X @ W
@@ -90,6 +101,7 @@ def test_multiclass(kind):
         assert margin(fit.weights) == pytest.approx(fit.margin, rel=1e-6)
         rival = multiclass_by_cvxpy(X, labels)
         assert rival is None or fit.margin >= margin(rival) * (1 - 1e-6)
+    assert answers >= 2
 
 
 @pytest.mark.parametrize("boxed", [False, True])
@@ -126,6 +138,7 @@ def test_the_regularised_multipliers_prove_the_value(kind, norm, dual_norm):
 
 
 def test_regularised_from_a_gram_matrix(kind):
+    answers = 0
     for X, y, intercept, rng in cases(kind):
         c, K = 10 ** rng.uniform(-1, 1), X @ X.T
         try:
@@ -134,10 +147,12 @@ def test_regularised_from_a_gram_matrix(kind):
         except (op.NotCertifiedError, op.RoundingWarning):
             assert kind in TOO_FINE_FOR_A_GRAM_MATRIX | {"float32"}
             continue
+        answers += 1
         loss = np.maximum(1 - y * fit.scores(K), 0).sum() + c * fit.norm
         assert loss == pytest.approx(fit.objective, rel=1e-9)
         expected = op.regularized_svm(X, y, c, intercept=intercept).objective
         assert loss == pytest.approx(expected, rel=1e-4)
+    assert answers >= 2
 
 
 def test_least_squares(kind):
