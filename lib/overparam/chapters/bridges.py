@@ -2,12 +2,15 @@
 
 from typing import Annotated, ClassVar
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
 from overparam.errors import InputError
+from overparam.models.arrays import Array
 from overparam.models.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.numbers import fixed, plain
@@ -34,6 +37,32 @@ class Parameters(ChapterParameters):
     def floats_needed(self) -> int:
         widest = max(self.d, self.max_ratio * self.n)
         return (60 * self.n + 400) * widest + 20 * FLOATS_A_ROW * self.trials
+
+
+def two_adversaries(frame: pd.DataFrame) -> Figure:
+    paths = frame.groupby("k")
+    figure, axes = panels(*(f"$k = {k}$" for k in paths.groups), height=3.15, sharey=True)
+    for panel, (_, rows) in zip(axes, paths, strict=True):
+        reached = rows[rows["reached"]]
+        end = reached[["slow", "fast"]].to_numpy()[-1]
+        panel.plot(rows["slow"], rows["fast"], color=style.GREY, linewidth=0.8, alpha=0.7)
+        ball, ellipse = np.full(2, 2 * np.hypot(*end)), 2 * np.sqrt(2) * end
+        for size, colour in ((ball, style.BLUE), (ellipse, style.GREEN)):
+            panel.add_patch(Ellipse((0, 0), *size, fc=(colour, 0.15), ec=colour, zorder=2))
+        panel.plot(reached["slow"], reached["fast"], color=style.RED, linewidth=2.5)
+        panel.plot(0, 0, "o", color=style.INK, markersize=4)
+        panel.set(xlabel="slow feature", xlim=(-1.7, 1.7), ylim=(-1.55, 1.55), aspect=1)
+        panel.grid(visible=False)
+    axes[0].set_ylabel("fast feature")
+    axes[0].text(0.3, -0.2, "a shift's\nreach", color=style.RED, va="top")
+    axes[0].text(0.5, 1.2, "path", color=style.GREY, ha="right")
+    for name, place, row, colour in (
+        ("ball", (0.88, -0.4), -0.8, style.BLUE),
+        ("ellipse", (0.05, -1.25), -1.4, style.GREEN),
+    ):
+        line = {"arrowstyle": "-", "color": colour}
+        axes[1].annotate(name, place, (1.65, row), color=colour, ha="right", arrowprops=line)
+    return figure
 
 
 def ridge_as_robustness(frame: pd.DataFrame) -> Figure:
@@ -70,11 +99,22 @@ def risks(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def curves(frame: pd.DataFrame) -> Figure:
+def curves(frame: pd.DataFrame, x: Array, y: Array) -> Figure:
     figure, axes = panels("robust to a ball", "robust to the ellipsoid", sharey=True)
     for panel, (_, rows) in zip(axes, frame.groupby("shape"), strict=True):
         panel.plot(rows["x"], rows["score"], color=style.LEARNER_COLOURS["svm"], linewidth=1)
+        wrong = rows["score"].where(rows["score"] * rows["x"] < -1e-12)
+        panel.plot(rows["x"], wrong, color=style.RED, linewidth=1.4)
         panel.axhline(0, **style.THEORY | {"linewidth": 0.7})
+        near = np.abs(x) <= rows["x"].max()
+        style.labelled_points(panel, x[near], y[near], y[near])
         panel.set_xlabel("input $x$")
+    ball = frame[(frame["shape"] == "ball") & (frame["x"] > 0)]
+    place, depth = ball[["x", "score"]].to_numpy()[ball["score"].argmin()]
+    if depth < 0:
+        text, arrow = (frame["x"].max(), -0.6), {"arrowstyle": "->", "color": style.RED}
+        axes[0].annotate(
+            "wrong sign", (place, depth), text, color=style.RED, ha="right", arrowprops=arrow
+        )
     axes[0].set_ylabel("score")
-    return figure
+    return with_legend(figure)

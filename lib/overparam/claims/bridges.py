@@ -17,7 +17,7 @@ def ridge_as_robustness(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
         gaps = gaps[unique] if other == "robust" else gaps
         return agree("the two weights, relative to their size,", gaps, tolerance)
 
-    wrong = "The weight is 1% too large."
+    wrong = "The same holds for a true weight that is 1% larger."
     return [
         Claim(
             "ridge-is-squared-hinge",
@@ -56,7 +56,9 @@ def certified_radii(frame: pd.DataFrame) -> Claim:
         "radius that it certifies among inputs falls. No label changes within that radius of a "
         "training point.",
         test("certified_radius"),
-        Control("The margin is not divided by the speed.", test("feature_margin")),
+        Control(
+            "The margin itself, not divided by the speed, is such a radius.", test("feature_margin")
+        ),
     )
 
 
@@ -80,7 +82,7 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             OURS,
             f"{model} a ball of feature disturbances leaves the SVM's adversarial risk as it was.",
             unchanged(ball),
-            Control("The shape is the ellipsoid.", unchanged(ellipsoid)),
+            Control("Robustness to the ellipsoid leaves the risk as it was.", unchanged(ellipsoid)),
         ),
         Claim(
             "ellipsoid-helps",
@@ -88,6 +90,6 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             rf"{model} an ellipsoid that is shaped by frequency brings the adversarial risk down "
             r"to its floor $\varepsilon$.",
             at_floor(ellipsoid),
-            Control("The shape is the ball.", at_floor(ball)),
+            Control("Robustness to a ball brings the risk down to its floor.", at_floor(ball)),
         ),
     ]
