@@ -10,9 +10,9 @@ points. Can we watch these limits arrive?
 laptop, with samplers that are exact in distribution. Both limits come true, and both take their
 time. This chapter goes beyond the thesis {cite:p}`narang2020`.
 
-**What you need.** {ref}`Wishart matrices and Schur complements <wishart>` from the background
-chapter, {prf:ref}`theorem-1` with its rough calculation, and the test of
-{prf:ref}`proposition-exact-test`.
+**What you need.** {prf:ref}`theorem-1` with its rough calculation, and the test of
+{prf:ref}`proposition-exact-test`. Two tools of the {ref}`background chapter <wishart>` are recalled
+where we use them.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -46,210 +46,15 @@ show.numbers(n=P.n, d=largest.d, p=P.p, r=P.r, trials=P.trials, map_trials=P.map
 
 # %% [markdown]
 r"""
-## A billion features, none of them drawn
-
-At $n = 10^6$ and $d = 10^9$ the feature matrix would fill eight petabytes, and even its Gram matrix
-eight terabytes. But we do not want the features. We want two numbers, survival and contamination,
-and any procedure that gives them the right probability law will do. We shrink the problem in two
-steps, and approximate nothing.
-
-### Step 1: draw the Gram matrix directly
-
-Write $Z$ for the $n \times s$ matrix of favoured features at unit variance, whose first column is
-the true one. Write $\lambda_H$ and $\lambda_L$ for the two variances. Then
-
-$$
-K = \lambda_H ZZ^\top + \lambda_L W ,
-$$
-
-where $W$ is a Wishart matrix with $d - s$ degrees of freedom. With $c = K^{-1} y$, the binary
-interpolator has
-
-$$
-\mathrm{SU} = \lambda_H \, z_1 \cdot c, \qquad
-\mathrm{CN}^2 = \lambda_H^2 \sum_{j=2}^s (z_j \cdot c)^2 + \lambda_L^2 \, c^\top W c ,
-$$
-
-where $z_j$ is column $j$ of $Z$. So the unfavoured features enter only through $W$.
-
-How can we draw $W = GG^\top$ without the long rows of $G$? Take $\nu$ columns, and think of two
-rows. Only their lengths and their angle matter, so we may choose our axes to suit them. Lay the
-first axis along the first row, which becomes $(\chi_\nu, 0, 0, \dots)$. The second row is standard
-normal in any axes. It has a normal coordinate along the first axis, and a remainder of length
-$\chi_{\nu - 1}$, along which we lay the second axis. Going on in this way turns $G$ into a square,
-triangular matrix:
-
-$$
-L = \begin{pmatrix} \chi_\nu & 0 & 0 \\ \mathcal N & \chi_{\nu - 1} & 0 \\ \mathcal N & \mathcal N & \chi_{\nu - 2} \end{pmatrix}, \qquad W = LL^\top .
-$$
-
-Each $\mathcal N$ is a standard normal number, and all entries are independent. This is *Bartlett's
-decomposition*. Drawing a chi variable takes the same time for any $\nu$, so the cost no longer
-depends on $d$. It is what `sampler="gram"` did in Chapter 1.
-"""
-
-
-# %%
-def wishart(rng, size, freedom):
-    L = np.tril(rng.standard_normal((size, size)), k=-1)
-    L += np.diag(np.sqrt(rng.chisquare(freedom - np.arange(size))))
-    return L @ L.T
-
-
-W = wishart(np.random.default_rng(P.seed), 3, freedom=1e6)
-print("three points with a million features:", W.round().astype(int), sep="\n")
-
-# %% [markdown]
-r"""
-The diagonal is within a few thousand of a million, and the other entries are about a thousand in
-size, as they should be.
-
-### Step 2: keep only a few equations
-
-The matrix $W$ still has $n^2$ entries. But an interpolator does not change if we rotate its $n$
-equations, that is, multiply both $\Phi$ and $y$ by one orthogonal matrix. The $s$ columns of $Z$
-and the vector $y$ span only $s + 1$ dimensions. So choose a rotation that moves them all into the
-first $s + 1$ coordinates. The *QR decomposition* of linear algebra finds it. The rotation does not
-depend on the unfavoured features, so those are still standard normal afterwards.
-
-The other $n - s - 1$ equations now have zero on the right, and involve only unfavoured features.
-The background chapter showed how to {ref}`eliminate such equations <wishart>`: they leave a Schur
-complement in place of $W$. By {prf:ref}`proposition-wishart` that is again a Wishart matrix. Its
-size is $s + 1$, and it has lost one degree of freedom for each equation, which leaves
-
-$$
-(d - s) - (n - s - 1) = d - n + 1 .
-$$
-
-The formulas for SU and CN stay as they were, with the small matrices in place of the large. Here is
-the whole sampler, beside the honest way, at a size where we can afford both.
-"""
-
-
-# %%
-def one_trial(rng, shortcut, n=100, d=1000, s=10, q=0.6):
-    high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
-    Z = rng.standard_normal((n, s))
-    y = np.sign(Z[:, 0])  # for the real interpolator, leave out the sign
-    if shortcut:
-        rotated = np.linalg.qr(np.c_[Z, y], mode="r")
-        Z, y, W = rotated[:, :s], rotated[:, s], wishart(rng, s + 1, d - n + 1)
-    else:
-        G = rng.standard_normal((n, d - s))
-        W = G @ G.T
-    c = np.linalg.solve(high * Z @ Z.T + low * W, y)
-    favoured = high * (c @ Z)
-    return {
-        "SU": favoured[0],
-        "CN": np.sqrt(sum(favoured[1:] ** 2) + low**2 * c @ W @ c),
-    }
-
-
-both = op.sweep(one_trial, trials=200, seed=(P.seed, "sampler"), shortcut=[False, True])
-print(both.groupby("shortcut")[["SU", "CN"]].agg(["mean", "std"]).round(3))
-
-# %% [markdown]
-r"""
-The means agree, and so do the standard deviations. One large thing is left: $Z$ has $n$ rows, which
-would take eight gigabytes at a million points. But we need only the rotated $Z$, and the same
-tricks give it directly. Choose the first two axes to hold the true feature and the labels. Each
-other favoured column is standard normal in any axes. So it has two normal coordinates there, and
-Bartlett's decomposition gives the rest.
-"""
-
-
-# %%
-def rotated(rng, n, s):
-    z = rng.standard_normal(n)
-    Z, y = np.zeros((s + 1, s)), np.zeros(s + 1)
-    Z[:2, 0], y[:2] = np.linalg.qr(np.c_[z, np.sign(z)], mode="r").T
-    Z[:2, 1:] = rng.standard_normal((2, s - 1))
-    Z[2:, 1:] = np.linalg.cholesky(wishart(rng, s - 1, n - 2)).T
-    return Z, y
-
-
-Z, y = rotated(np.random.default_rng(P.seed), n=1_000_000, s=3)
-print("mean squares of the columns:", *map(fixed, (Z**2).sum(axis=0) / 1e6))
-print("their correlations with y:  ", *map(fixed, y @ Z / 1e6))
-
-# %% [markdown]
-r"""
-Four rows now stand for a million. With this in place of the QR step, a trial takes $O(n + s^3)$
-steps, whatever $d$ is. `bilevel_risks` works in this way whenever the SVM is not asked for. (The
-SVM's inequalities cannot be rotated, so it gets only the first step.)
-"""
-
-# %%
-q = largest.regime_middles[1]
-one = op.bilevel_risks(P.n, P.p, q, P.r, learner="binary", trials=1, seed=P.seed)
-
-print(f"n = {P.n:,}, d = {largest.d:,}, q = {q:g}")
-for name in ("survival", "contamination"):
-    print(name, fixed(one[name].item(), 3))
-
-# %% [markdown]
-r"""
 ## The three regimes arrive
 
-The rough calculation of {doc}`Chapter 1 <regimes>` can be sharpened into a formula for finite $n$,
-which tells us what to expect. It has three steps.
-
-**What is kept.** The unfavoured features act as a ridge penalty of $(d - s)\lambda_L$. The favoured
-columns are nearly orthogonal, each with the squared length $n\lambda_H$. So by
-{eq}`equation-shrinkage`, each keeps this share of its least-squares weight:
-
-$$
-S = \frac{n\lambda_H}{n\lambda_H + (d - s)\lambda_L} .
-$$
-
-**What is left over.** Write the targets as $\rho$ times the true feature, plus an uncorrelated
-remainder of variance $1 - \rho^2$. Real labels have $\rho = 1$, and binary ones
-$\rho = \sqrt{2/\pi}$. The true feature's least-squares weight is $\rho$, so
-$\mathrm{SU} \approx \rho S$. What it leaves unexplained has the variance
-
-$$
-U = 1 - \rho^2 + \rho^2 (1 - S)^2 .
-$$
-
-**Where that goes.** Each of the other $s - 1$ favoured features correlates with the leftover by
-chance. That gives it a least-squares weight of about $\sqrt{U/n}$, of which it keeps the share $S$.
-The unfavoured features fit the rest, at a cost of $nU/(d - s)$ in squared contamination, as in
-Chapter 1. In all,
-
-$$
-\mathrm{CN}^2 \approx U V, \qquad V = S^2 \, \frac{s - 1}{n} + \frac{n}{d - s} .
-$$
-
-Now {prf:ref}`proposition-exact-risks` gives the real interpolator's regression risk, and the binary
-interpolator's classification risk:
-
-$$
-\mathcal R \approx (1 - S)^2 (1 + V), \qquad
-\mathcal C \approx \frac1\pi \arctan \frac{\sqrt{UV}}{\rho S} .
-$$
-
-This is a heuristic, with nothing fitted. For the small trial above, it predicts the following.
-"""
-
-# %%
-n, d, s, q, rho = 100, 1000, 10, 0.6, np.sqrt(2 / np.pi)
-high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
-
-S = n * high / (n * high + (d - s) * low)
-U, V = 1 - rho**2 + (rho * (1 - S)) ** 2, S**2 * (s - 1) / n + n / (d - s)
-print("predicted SU", fixed(rho * S, 3), " CN", fixed(np.sqrt(U * V), 3))
-
-# %% [markdown]
-r"""
-That is close already at a hundred points. The first step needs $d$ far above $n$, since only then
-do the unfavoured features act as a plain penalty. {doc}`Chapter 10 <benign_overfitting>` finds $S$
-and $V$ for any $d > n$, in {eq}`equation-kept` and {eq}`equation-general-price`, and they turn into
-ours as $d / n$ grows. `op.approximate_risks` puts those into the two risks, and draws the lines
-below.
+Recall the bi-level ensemble: $n$ points have $d = n^p$ features, of which $s = n^r$ are favoured,
+and a larger $q$ favours them less. {prf:ref}`theorem-1` says that in the limit each risk is a step
+in $q$. Regression fails beyond one threshold, and classification beyond a second.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def approximation(n, q):
     regression, classification = op.approximate_risks(op.Bilevel(n, P.p, q, P.r))
     return {
@@ -286,15 +91,74 @@ r"""
 
 The real interpolator's regression risk and the binary interpolator's classification risk, for
 $p$ = {glue:text}`p` and $r$ = {glue:text}`r`, up to $d$ = {glue:text}`d`. Points are means of
-{glue:text}`trials` draws, in bands of two standard errors. Lines are the approximation.
+{glue:text}`trials` draws, in bands of two standard errors. Lines are the formula below.
 ```
 
 Each family of curves pivots about its own threshold, and grows steeper there. Between the dashed
 lines the two risks move in opposite directions: more data makes regression *worse* and
 classification better. (More data also brings more features here, since $d = n^p$.)
+
+### A formula for finite $n$
+
+The lines come from sharpening the rough calculation of {doc}`Chapter 1 <regimes>`, in three steps.
+Write $\lambda_H$ and $\lambda_L$ for the high and the low variance, SU for the survival of the true
+feature, and CN for the contamination by the others.
+
+**What is kept.** The unfavoured features act as a ridge penalty of $(d - s)\lambda_L$. The favoured
+columns are nearly orthogonal, each with the squared length $n\lambda_H$. So by
+{eq}`equation-shrinkage`, each keeps this share of its least-squares weight:
+
+$$
+S = \frac{n\lambda_H}{n\lambda_H + (d - s)\lambda_L} .
+$$
+
+**What is left over.** Write the targets as $\rho$ times the true feature, plus an uncorrelated
+remainder of variance $1 - \rho^2$. Real labels have $\rho = 1$, and binary ones
+$\rho = \sqrt{2/\pi}$. The true feature's least-squares weight is $\rho$, so
+$\mathrm{SU} \approx \rho S$. What it leaves unexplained has the variance
+
+$$
+U = 1 - \rho^2 + \rho^2 (1 - S)^2 .
+$$
+
+**Where that goes.** Each of the other $s - 1$ favoured features correlates with the leftover by
+chance. That gives it a least-squares weight of about $\sqrt{U/n}$, of which it keeps the share $S$.
+The unfavoured features fit the rest, at a cost of $nU/(d - s)$ in squared contamination, as in
+Chapter 1. In all,
+
+$$
+\mathrm{CN}^2 \approx U V, \qquad V = S^2 \, \frac{s - 1}{n} + \frac{n}{d - s} .
+$$
+
+Now {prf:ref}`proposition-exact-risks` gives the real interpolator's regression risk, and the binary
+interpolator's classification risk:
+
+$$
+\mathcal R \approx (1 - S)^2 (1 + V), \qquad
+\mathcal C \approx \frac1\pi \arctan \frac{\sqrt{UV}}{\rho S} .
+$$
+
+This is a heuristic, with nothing fitted. Here it is for a hundred points, which we simulate in the
+next section.
 """
 
-# %% tags=["remove-output"]
+# %%
+n, d, s, q, rho = 100, 1000, 10, 0.6, np.sqrt(2 / np.pi)
+high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
+
+S = n * high / (n * high + (d - s) * low)
+U, V = 1 - rho**2 + (rho * (1 - S)) ** 2, S**2 * (s - 1) / n + n / (d - s)
+print("predicted SU", fixed(rho * S, 3), " CN", fixed(np.sqrt(U * V), 3))
+
+# %% [markdown]
+r"""
+The first step needs $d$ far above $n$, since only then do the unfavoured features act as a plain
+penalty. {doc}`Chapter 10 <benign_overfitting>` finds $S$ and $V$ for any $d > n$, in
+{eq}`equation-kept` and {eq}`equation-general-price`, and they turn into ours as $d / n$ grows. Our
+lines use those, through `op.approximate_risks`. A formula can also go where no simulation does.
+"""
+
+# %% tags=["remove-output", "hide-input"]
 last = min(P.n**2, 10 ** (99 / P.p))  # the library takes up to 1e100 features
 further = pd.DataFrame(
     {"n": n, "q": q, "regime": regime, **approximation(round(n), q)}
@@ -310,7 +174,7 @@ r"""
 :name: figure-approach
 :alt: In each regime, simulated risks lie on the approximation, which continues slowly to the limits of Theorem 1.
 
-The same draws in the middle of each regime. The approximation continues past the last point.
+The draws of {numref}`figure-steps-forming` in the middle of each regime. The formula continues past the last point.
 ```
 
 Regime 1 has all but arrived. Regime 2 is slow: the real interpolator's survival is about
@@ -323,11 +187,184 @@ show.claims(*claims.theorem_1(risks), claims.approximation(risks))
 
 # %% [markdown]
 r"""
+## A billion features, none of them drawn
+
+How were those points simulated? At $n = 10^6$ and $d = 10^9$ the feature matrix would fill eight
+petabytes. But we want only two numbers, SU and CN, and any procedure that gives them the right
+probability law will do. Two tools shrink the problem, and neither approximates anything.
+
+- A *Wishart matrix* gets rid of the columns. It is the Gram matrix $GG^\top$ of a matrix $G$ of
+  standard normal numbers, and it can be drawn without drawing $G$. The number of columns of $G$ is
+  called its *degrees of freedom*.
+- A *Schur complement* gets rid of the rows. It is the smaller matrix that is left when we eliminate
+  the unknowns that we do not need from a system of equations.
+
+### Step 1: draw the Gram matrix directly
+
+Write $Z$ for the $n \times s$ matrix of favoured features at unit variance, whose first column is
+the true one. Then
+
+$$
+K = \lambda_H ZZ^\top + \lambda_L W ,
+$$
+
+where $W$ is the Gram matrix of the unfavoured features at unit variance: a Wishart matrix with
+$d - s$ degrees of freedom. With $c = K^{-1} y$, the binary interpolator has
+
+$$
+\mathrm{SU} = \lambda_H \, z_1 \cdot c, \qquad
+\mathrm{CN}^2 = \lambda_H^2 \sum_{j=2}^s (z_j \cdot c)^2 + \lambda_L^2 \, c^\top W c ,
+$$
+
+where $z_j$ is column $j$ of $Z$. So the unfavoured features enter only through $W$.
+
+How can we draw $W = GG^\top$ without the long rows of $G$? Take $\nu$ columns, and think of two
+rows. Only their lengths and their angle matter, so we may choose our axes to suit them. Lay the
+first axis along the first row, which becomes $(\chi_\nu, 0, 0, \dots)$. Here the *chi variable*
+$\chi_\nu$ is the length of a vector of $\nu$ standard normal numbers. The second row is standard
+normal in any axes. It has a normal coordinate along the first axis, and a remainder of length
+$\chi_{\nu - 1}$, along which we lay the second axis. Going on in this way turns $G$ into a square,
+triangular matrix:
+
+$$
+L = \begin{pmatrix} \chi_\nu & 0 & 0 \\ \mathcal N & \chi_{\nu - 1} & 0 \\ \mathcal N & \mathcal N & \chi_{\nu - 2} \end{pmatrix}, \qquad W = LL^\top .
+$$
+
+Each $\mathcal N$ is a standard normal number, and all entries are independent. This is *Bartlett's
+decomposition*. Drawing a chi variable takes the same time for any $\nu$, so the cost no longer
+depends on $d$. It is what `sampler="gram"` did in Chapter 1.
+"""
+
+
+# %%
+def wishart(rng, size, freedom):
+    L = np.tril(rng.standard_normal((size, size)), k=-1)
+    L += np.diag(np.sqrt(rng.chisquare(freedom - np.arange(size))))
+    return L @ L.T
+
+
+W = wishart(np.random.default_rng(P.seed), 3, freedom=1e6)
+print("three points with a million features:", W.round().astype(int), sep="\n")
+
+# %% [markdown]
+r"""
+The diagonal is within a few thousand of a million, and the other entries are about a thousand in
+size, as they should be.
+
+### Step 2: keep only a few equations
+
+The matrix $W$ still has $n^2$ entries. But an interpolator does not change if we rotate its $n$
+equations, that is, multiply both $\Phi$ and $y$ by one orthogonal matrix. The $s$ columns of $Z$
+and the vector $y$ span only $s + 1$ dimensions. So choose a rotation that moves them all into the
+first $s + 1$ coordinates. The *QR decomposition* of linear algebra finds it. The rotation does not
+depend on the unfavoured features, so those are still standard normal afterwards.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+drawn = op.random_stream(P.seed, "rotation").standard_normal((12, 18))
+drawn = np.c_[drawn, np.sign(drawn[:, 0])]  # the last column is y
+rotation = np.linalg.qr(drawn[:, [0, 1, 2, -1]], mode="complete").Q.T
+entries = pd.DataFrame(
+    {"rotated": bool(turned), "row": i, "column": j, "size": round(abs(entry), 9)}
+    for turned, matrix in enumerate((drawn, rotation @ drawn))
+    for (i, j), entry in np.ndenumerate(matrix)
+)
+show.figure("figure-rotation", plots.rotation(entries, favoured=3), entries)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-rotation
+:name: figure-rotation
+:alt: Two grids of shaded entries. After the rotation, the three favoured columns and the labels are zero below the fourth row, while the unfavoured columns look as random as before.
+
+Twelve equations with $s = 3$ favoured features, at unit variance. Each row is an equation, darker
+entries are larger in size, and white is zero.
+```
+
+Look below the line in panel (b). Those $n - s - 1$ equations have zero on the right, and involve
+only unfavoured features. To eliminate them, split $W$ and $c$ at the line. The lower part of
+$Kc = y$ reads $W_{21} c_1 + W_{22} c_2 = 0$. Solving it for $c_2$ leaves the upper part with the
+Schur complement $W_{11} - W_{12} W_{22}^{-1} W_{21}$ in place of $W$. By
+{prf:ref}`proposition-wishart` that is again a Wishart matrix, so Step 1 can draw it. Its size is
+$s + 1$, and it has lost one degree of freedom for each equation, which leaves
+
+$$
+(d - s) - (n - s - 1) = d - n + 1 .
+$$
+
+The formulas for SU and CN stay as they were, with the small matrices in place of the large. Here is
+the whole sampler, beside the direct way, at a size where we can afford both.
+"""
+
+
+# %%
+def one_trial(rng, shortcut, n=100, d=1000, s=10, q=0.6):
+    high, low = d * n**-q / s, d * (1 - n**-q) / (d - s)
+    Z = rng.standard_normal((n, s))
+    y = np.sign(Z[:, 0])  # for the real interpolator, leave out the sign
+    if shortcut:
+        rotated = np.linalg.qr(np.c_[Z, y], mode="r")
+        Z, y, W = rotated[:, :s], rotated[:, s], wishart(rng, s + 1, d - n + 1)
+    else:
+        G = rng.standard_normal((n, d - s))
+        W = G @ G.T
+    c = np.linalg.solve(high * Z @ Z.T + low * W, y)
+    favoured = high * (c @ Z)
+    return {
+        "SU": favoured[0],
+        "CN": np.sqrt(sum(favoured[1:] ** 2) + low**2 * c @ W @ c),
+    }
+
+
+both = op.sweep(one_trial, trials=200, seed=(P.seed, "sampler"), shortcut=[False, True])
+print(both.groupby("shortcut")[["SU", "CN"]].agg(["mean", "std"]).round(3))
+
+# %% [markdown]
+r"""
+The two ways agree in mean and in standard deviation, and both are close to the formula's prediction
+above. One large thing is left: $Z$ itself, which would take eight gigabytes at a million points.
+Choose the first two axes to hold the true feature and the labels. Each other favoured column is
+standard normal in any axes. So it has two normal coordinates there, and Bartlett's decomposition
+gives the rest.
+"""
+
+
+# %%
+def rotated(rng, n, s):
+    z = rng.standard_normal(n)
+    Z, y = np.zeros((s + 1, s)), np.zeros(s + 1)
+    Z[:2, 0], y[:2] = np.linalg.qr(np.c_[z, np.sign(z)], mode="r").T
+    Z[:2, 1:] = rng.standard_normal((2, s - 1))
+    Z[2:, 1:] = np.linalg.cholesky(wishart(rng, s - 1, n - 2)).T
+    return Z, y
+
+
+Z, y = rotated(np.random.default_rng(P.seed), n=1_000_000, s=3)
+print("mean squares of the columns:", *map(fixed, (Z**2).sum(axis=0) / 1e6))
+print("their correlations with y:  ", *map(fixed, y @ Z / 1e6))
+
+# %% [markdown]
+r"""
+Four rows now stand for a million, and a trial takes $O(n + s^3)$ steps, whatever $d$ is.
+`bilevel_risks` works in this way whenever the SVM is not asked for. (The SVM's inequalities cannot
+be rotated, so it gets only the first step.) Here is one trial at our largest size.
+"""
+
+# %% tags=["hide-input"]
+q = largest.regime_middles[1]
+one = op.bilevel_risks(P.n, P.p, q, P.r, learner="binary", trials=1, seed=P.seed)
+
+print(f"n = {P.n:,}, d = {largest.d:,}, q = {q:g}")
+for name in ("survival", "contamination"):
+    print(name, fixed(one[name].item(), 3))
+
+# %% [markdown]
+r"""
 ## Where every point becomes a support vector
 
-We turn to the second statement. Take isotropic features, and fixed labels that do not depend on
-them. By {prf:ref}`proposition-exact-test`, all points are support vectors when no leave-one-out
-margin exceeds 1.
+We turn to the second statement. Take isotropic features, which all have one variance, and fixed
+labels that do not depend on them. By {prf:ref}`proposition-exact-test`, all points are support
+vectors when no leave-one-out margin exceeds 1.
 
 A rough calculation says when that is. The interpolator of the other points has weights of length
 about $\sqrt{n/d}$. The point that was left out is independent of them, so its margin is a normal
@@ -338,7 +375,8 @@ $$
 d \approx 2n \log n .
 $$
 
-For Gaussian features we can do better than a rough calculation, and find the exact law.
+For Gaussian features we can do better than a rough calculation, and find the exact law. The tools
+are those of the sampler: a rotation, and then a Schur complement to eliminate all rows but one.
 
 ```{prf:proposition} The Gaussian case in $n$ numbers
 :label: proposition-gaussian-law
@@ -393,8 +431,7 @@ print("by the law", fixed(by_law.mean()), " by features", fixed(np.mean(by_featu
 
 # %% [markdown]
 r"""
-Each number is a share of 1,000 draws, so their difference has a standard error of about 0.02. They
-are within about two standard errors of each other.
+Each is a share of 1,000 draws, so their difference has a standard error of about 0.02.
 
 The law also gives a formula. A standard normal number divided by $\chi_\nu / \sqrt\nu$ is said to
 have *Student's $t$ distribution*, whose distribution function we write $T_\nu$. The difference
@@ -406,11 +443,10 @@ $$
 \Pr[\text{all are support vectors}] \approx T_\nu\Big(\sqrt{\nu / (n - 1)}\Big)^n .
 $$
 
-{cite:t}`ardeshir2021` study this transition, and publish measurements of it. The library has both
-the sampler and the formula.
+Here it is for 40 points, beside the share of draws from the law.
 """
 
-# %%
+# %% tags=["hide-input"]
 for ratio in (4, 8, 12):
     chance = op.all_support_probability(40, 40 * ratio, trials=2000, seed=P.seed)
     formula = op.student_approximation(40, 40 * ratio).item()
@@ -418,13 +454,13 @@ for ratio in (4, 8, 12):
 
 # %% [markdown]
 r"""
-Does any of this depend on the features being Gaussian? We map the chance for four laws of the
-entries. The uniform law is bounded, the Rademacher law takes only the values $\pm 1$, and the
-Laplace law has heavier tails than the normal one.
+The two are close. Does any of this depend on the features being Gaussian?
+We map the chance for four laws of the entries. The uniform law is bounded, the Rademacher law takes
+only the values $\pm 1$, and the Laplace law has heavier tails than the normal one.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def chances(n, ds, distribution, trials=P.map_trials):
     curve = op.all_support_curve(
         n, ds, trials=trials, seed=P.seed, distribution=distribution
@@ -464,10 +500,11 @@ Gaussian map uses the proposition, and the others draw every feature.
 
 The four maps can hardly be told apart. Each entry of $K$ is a sum of $d$ independent terms of
 finite variance, so by the central limit theorem it forgets their distribution. At these sizes
-$d = 2n \log n$ is not the middle of the change but near its end.
+$d = 2n \log n$ is not the middle of the change but near its end. {cite:t}`ardeshir2021` have
+measured the same transition.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 published = pd.concat(
     chances(n, [d], distribution, 5 * P.map_trials).assign(
         published=chance, published_stderr=np.sqrt(chance * (1 - chance) / their_trials)
@@ -490,18 +527,11 @@ $n \times d$. Bars are two standard errors.
 ```
 
 In each row the two bars overlap, although the published values come from other code and from
-explicit features.
+explicit features. Their grid ends below a hundred points, and the proposition lets us go on to far
+more.
 """
 
-# %% tags=["remove-input"]
-show.claims(claims.support_map(cells), claims.against_published(published))
-
-# %% [markdown]
-r"""
-The published grid ends below a hundred points. The proposition lets us go on.
-"""
-
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 frames = []
 for n in sorted(P.sizes[::-2]):
     unit = 2 * n * np.log(n)
@@ -527,18 +557,22 @@ isotropic features at any practical $n$, Student's approximation is a better gui
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.sharpening(curves))
+show.claims(
+    claims.support_map(cells),
+    claims.against_published(published),
+    claims.sharpening(curves),
+)
 
 # %% [markdown]
 r"""
 ## What we learned
 
+- The three regimes of Theorem 1 do arrive, but the middle one so slowly that a formula for finite
+  $n$ is the better guide.
 - Gaussian features that all have one variance matter only through a Wishart matrix, which can be
   drawn directly.
 - For an interpolator, a rotation and a Schur complement shrink $n$ equations to $s + 1$. So a
   million points take a fraction of a second.
-- The three regimes of Theorem 1 do arrive, but the middle one so slowly that a formula for finite
-  $n$ is the better guide.
 - With isotropic features, every point becomes a support vector near $d = 2n \log n$, for all the
   laws that we tried. The logarithm is the price of asking it of all $n$ points.
 
@@ -547,15 +581,17 @@ r"""
 ```{exercise} Two points
 :label: exercise-two-support-vectors
 
-For $n = 2$ and $d = 2$, find the exact chance that both points are support vectors.
+Two points each have two standard normal features. Use {prf:ref}`proposition-gaussian-law` to find
+the exact chance that both points are support vectors.
 ```
 
 ```{solution-start} exercise-two-support-vectors
 :class: dropdown
 ```
 
-The condition is $|z_1 - z_2| / 2 \le \chi_2 / \sqrt2$, that is, $|t| \le \sqrt2$ for Student's $t$
-with two degrees of freedom. Since $\Pr[|t| \le a] = a / \sqrt{2 + a^2}$, the chance is $1/\sqrt2$.
+The proposition's condition is $|z_1 - z_2| / 2 \le \chi_2 / \sqrt2$, that is, $|t| \le \sqrt2$ for
+Student's $t$ with two degrees of freedom. Since $\Pr[|t| \le a] = a / \sqrt{2 + a^2}$, the chance
+is $1/\sqrt2$.
 """
 
 # %%
@@ -572,7 +608,8 @@ r"""
 ```{exercise} The second threshold
 :label: exercise-second-threshold
 
-The curves of {numref}`figure-steps-forming`(b) pivot near one point. Use the approximation to find
+The curves of {numref}`figure-steps-forming`(b) pivot near one point. Use the formula for finite $n$
+to find
 the limit of the classification risk at $q = 1 - r + (p - 1)/2$.
 ```
 
@@ -600,8 +637,8 @@ r"""
 ```{exercise} A faster limit
 :label: exercise-faster-limit
 
-Run `overparam run limits -p p=2.5`. In the middle of regime 2, about how many points does it now
-take for the regression risk to pass 0.9?
+Run `overparam run limits -p p=2.5`. In the middle of regime 2, with $r = 0.5$, about how many
+points does it now take for the real interpolator's regression risk to pass 0.9?
 ```
 
 ```{solution-start} exercise-faster-limit

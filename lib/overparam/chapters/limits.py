@@ -1,6 +1,6 @@
 """The thesis's asymptotic statements, far past its sizes."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -75,6 +75,10 @@ def steps_forming(frame: pd.DataFrame, thresholds: tuple[float, float]) -> Figur
             )
             panel.plot(rows.groupby("q")[f"{name}_approximation"].first(), color=colour, lw=1)
         style.regime_lines(panel, thresholds)
+        edges = np.array([0, *thresholds, frame["q"].max()])
+        for text, q in zip(("regime 1", "2", "3"), (edges[1:] + edges[:-1]) / 2, strict=True):
+            panel.text(q, 0.92, text, ha="center", transform=panel.get_xaxis_transform())
+        panel.set_ylim(top=1.16 * frame[f"{name}_risk"].max())
         panel.set(xlabel="bi-level exponent $q$", ylabel=f"{name} risk")
     return with_legend(figure)
 
@@ -102,6 +106,26 @@ def approach(frame: pd.DataFrame) -> Figure:
     return with_legend(figure)
 
 
+def rotation(frame: pd.DataFrame, favoured: int) -> Figure:
+    figure, axes = panels("as drawn", "rotated", height=2.2)
+    for panel, (_, rows) in zip(axes, frame.groupby("rotated"), strict=True):
+        sizes = rows.pivot_table(index="row", columns="column", values="size")
+        height, width = sizes.shape
+        panel.pcolormesh(sizes.where(sizes > 0), cmap="Blues", vmin=-0.7, vmax=3)
+        panel.vlines([favoured, width - 1], 0, height, color=style.INK, linewidth=1.1)
+        places = favoured / 2, (favoured + width - 1) / 2, width - 0.5
+        panel.set_xticks(places, ["$Z$", "unfavoured features", "$y$"])
+        panel.set(yticks=[], ylim=(height, 0))
+        panel.grid(visible=False)
+    axes[1].axhline(favoured + 1, color=style.RED, linewidth=2)
+    axes[1].text(favoured / 2, (favoured + 1 + height) / 2, "0", ha="center", va="center")
+    axes[1].set_yticks([(favoured + 1) / 2, (favoured + 1 + height) / 2], ["kept", "eliminated"])
+    axes[1].tick_params(axis="y", labelrotation=90)
+    for label in axes[1].get_yticklabels():
+        label.set_verticalalignment("center")
+    return figure
+
+
 def support_map(frame: pd.DataFrame, halfway: pd.Series) -> Figure:
     maps = frame.groupby("distribution", sort=False)
     names = [name.capitalize() for name in frame["distribution"].unique()]
@@ -115,6 +139,9 @@ def support_map(frame: pd.DataFrame, halfway: pd.Series) -> Figure:
         panel.set(xlabel="training points $n$", ylabel="$d / n$")
         panel.grid(visible=False)
         panel.label_outer()
+        place: dict[str, Any] = {"transform": panel.transAxes, "fontsize": "small"}
+        panel.text(0.04, 0.88, "all on the margin", color="white", **place)
+        panel.text(0.96, 0.05, "some beyond it", ha="right", **place)
     figure.colorbar(mesh, ax=axes, label=_CHANCE, shrink=0.8)
     return with_legend(figure)
 
@@ -156,5 +183,5 @@ def sharpening(frame: pd.DataFrame) -> Figure:
         )
         axes.plot(rows["share"], rows["approximation"], color=colour, linewidth=1)
     axes.axvline(1, **style.GUIDE)
-    axes.set(xlabel=r"$d \,/\, (2n \log n)$", ylabel="chance that all are")
+    axes.set(xlabel=r"$d \,/\, (2n \log n)$", ylabel="chance that all are\nsupport vectors")
     return with_legend(figure)

@@ -46,7 +46,9 @@ def theorem_1(frame: pd.DataFrame) -> list[Claim]:
             f"In the middle of regime {regime}, the real interpolator's regression risk and the "
             "binary interpolator's classification risk move towards their limits as $n$ grows.",
             moves(regime, regime),
-            Control("They move towards another regime's.", moves(regime, regime % 3 + 1)),
+            Control(
+                "The two risks move towards another regime's limits.", moves(regime, regime % 3 + 1)
+            ),
         )
         for regime in REGIME_TRENDS
     ]
@@ -75,7 +77,10 @@ def approximation(frame: pd.DataFrame) -> Claim:
         "At the largest $n$, the formulas for finite $n$ are within 0.01 of both of Theorem 1's "
         "risks, for every $q$.",
         test(last.groupby("q").first()),
-        Control("The formulas are those of the smallest $n$.", test(smallest.groupby("q").first())),
+        Control(
+            "The formulas for the smallest $n$ give the risks at the largest.",
+            test(smallest.groupby("q").first()),
+        ),
     )
 
 
@@ -92,7 +97,7 @@ def support_map(frame: pd.DataFrame) -> Claim:
         "approximation gives the chance that every point is a support vector.",
         test(frame["approximation"]),
         Control(
-            "The approximation gets a tenth more features.",
+            "Student's approximation for a tenth more features gives the same chances.",
             test(op.student_approximation(frame["n"], 1.1 * frame["d"])),
         ),
         method="The gap includes the sampling error of the map. With 100 trials or more, that "
@@ -115,7 +120,7 @@ def against_published(frame: pd.DataFrame) -> Claim:
         "Ardeshir, Sanford and Hsu.",
         test(frame["chance"]),
         Control(
-            "Student's approximation with a quarter more features stands in for ours.",
+            "The published chances are Student's approximation for a quarter more features.",
             test(op.student_approximation(frame["n"], 1.25 * frame["d"])),
         ),
         method="With 400 trials on each side, a difference has a standard error of at most 0.035. "
@@ -143,5 +148,8 @@ def sharpening(frame: pd.DataFrame) -> Claim:
         r"With isotropic Gaussian features, every point becomes a support vector at a $d$ of order "
         r"$n \log n$, which we read as between $n \log n$ and three times that.",
         test(chances[0], chances[-1]),
-        Control(r"It happens before $1.5 \, n \log n$.", test(chances[0], chances[5])),
+        Control(
+            r"Every point is a support vector before $d$ reaches $1.5 \, n \log n$.",
+            test(chances[0], chances[5]),
+        ),
     )
