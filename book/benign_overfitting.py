@@ -6,18 +6,12 @@ The thesis {cite:p}`narang2020` works with clean labels. Real labels are noisy, 
 fits every bit of that noise. The classical advice is never to do so. When does it do no harm?
 
 **It depends on the variances of the features.** They set a number that we call the *price of
-noise*. Overfitting is *benign* if that price tends to 0 while the signal is still learned. This
-takes a few strong features to learn the signal, and very many weak ones to soak up the noise, which
-is just what the thesis's bi-level ensemble has. Other variances pay a fixed price, or one that
-grows without bound.
+noise*. Overfitting is *benign* if that price tends to 0 while the signal is still learned. A few
+strong features to learn the signal, and very many weak ones to soak up the noise, are enough. That
+is just what the thesis's bi-level ensemble has.
 
-The results of this chapter belong to the authors whom we name. We could open the abstracts of their
-papers, and summaries by others, but not their theorems. So we derive or simulate every statement,
-say which derivations are only heuristic, and claim no novelty.
-
-**What you need.** {ref}`Ridge regression <ridge-regression>` and {ref}`Wishart matrices <wishart>`
-from the background chapter, {prf:ref}`theorem-1`, and the formulas for finite $n$ of
-{doc}`Chapter 9 <limits>`.
+**What you need.** {ref}`Ridge regression <ridge-regression>`, {prf:ref}`theorem-1`, and the Wishart
+matrices and formulas for finite $n$ of {doc}`Chapter 9 <limits>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -49,12 +43,43 @@ show.numbers(**P.model_dump(), more_trials=2 * P.trials)
 r"""
 ## The price of noise
 
+Let the target be the first feature plus noise, and give least squares more and more features, all
+of one variance.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+rng = op.random_stream(P.seed, "three fits")
+X = rng.standard_normal((P.n, 4 * P.n))
+targets = X[:, 0] + P.noise * rng.standard_normal(P.n)
+
+fits = pd.DataFrame(
+    {"d": d, "j": j + 1, "coefficient": weight}
+    for d in (P.n // 2, P.n, 4 * P.n)
+    for j, weight in enumerate(op.min_norm_interpolator(X[:, :d], targets).weights)
+)
+start = {"n": P.n, "d": P.n // 2, "noise": P.noise}
+show.interactive("descent", plots.three_fits(fits), fits, **start)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-descent
+:name: figure-descent
+:alt: With few features the fit is close to the truth. With as many as points its coefficients are wild. With many more they are small again, the true one included.
+
+Least squares on the same {glue:text}`n` noisy points, with half as many features, as many, and four
+times as many.
+```
+
+Watch the coefficients. At $d = n$ just one model fits the data, and it has to be taken however wild
+it is. Beyond that there are many, and the shortest is tame again, although it passes through every
+noisy target. We now put a number on this.
+
 As in Chapter 1, feature $j$ of a point is $\sqrt{\lambda_j} \, z_j$, where the $z_j$ are
 independent and standard normal. The list of variances $\lambda_j$ is called the *spectrum*. The
 clean target is $\theta \cdot z$, for a vector $\theta$ of length 1. Usually $\theta$ picks out the
 first feature.
 
-What is new is that each training target has independent normal noise of variance $\sigma^2$ added
+Each training target has independent normal noise of variance $\sigma^2$ added
 to it. We still measure the regression risk $\mathcal R$ against *clean* targets, so a perfect model
 scores 0, and predicting zero scores 1.
 
@@ -87,37 +112,15 @@ for d, price in prices.groupby("d")["price"].mean().items():
 
 # %% [markdown]
 r"""
-The model passes through every noisy target, and yet with many features it predicts almost nothing
-at a new point. The noise is stored in $n$ directions out of $d$, and a new point is nearly
-orthogonal to all of them. But as $d$ comes down to $n$ there is less and less room, and the price
-explodes. Let us add a signal, in the first feature, and look at the fit itself.
-"""
+The price falls as features are added. The noise is stored in $n$ directions out of $d$, and a new
+point is nearly orthogonal to all of them. As $d$ comes down to $n$ there is less and less room, and
+the price explodes.
 
-# %% tags=["remove-output", "hide-input"]
-rng = op.random_stream(P.seed, "three fits")
-X = rng.standard_normal((P.n, 4 * P.n))
-targets = X[:, 0] + P.noise * rng.standard_normal(P.n)
-
-fits = pd.DataFrame(
-    {"d": d, "j": j + 1, "coefficient": weight}
-    for d in (P.n // 2, P.n, 4 * P.n)
-    for j, weight in enumerate(op.min_norm_interpolator(X[:, :d], targets).weights)
-)
-start = {"n": P.n, "d": P.n // 2, "noise": P.noise}
-show.interactive("descent", plots.three_fits(fits), fits, **start)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-descent
-:name: figure-descent
-:alt: With few features the fit is close to the truth. With as many as points its coefficients are wild. With many more they are small again, the true one included.
-
-Least squares on the same {glue:text}`n` noisy points, with half as many features, as many, and four
-times as many.
-```
-
-At $d = n$ just one model fits the data, and it has to be taken however wild it is. Beyond that there
-are many, and the shortest of them is tame again.
+:::{dropdown} Whose results these are
+The results of this chapter belong to the authors whom we name. We could open the abstracts of their
+papers, and summaries by others, but not their theorems. So we derive or simulate every statement,
+say which derivations are only heuristic, and claim no novelty.
+:::
 
 ## Double descent, exactly
 
@@ -163,12 +166,11 @@ $V = d / (n - d - 1)$.
 ```
 
 We try two truths. One is the first feature alone, so that $H = 0$. The other is spread out, with
-$\theta_j$ proportional to $1/j$ over $8n$ features. To hide a feature from the learner, we give it
-the variance 0.
+$\theta_j$ proportional to $1/j$ over $8n$ features.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def exact_risk(d, truth, n=P.n, noise=P.noise):
     H = np.sum(truth[d:] ** 2)
     if abs(d - n) <= 1:
@@ -177,6 +179,7 @@ def exact_risk(d, truth, n=P.n, noise=P.noise):
     return H + (1 - H) * max(1 - n / d, 0) + (H + noise**2) * price
 
 
+# %% tags=["remove-output", "hide-input"]
 j = np.arange(1, 8 * P.n + 1)
 truths = {"first feature": 1.0 * (j == 1), "spread": 1 / j / np.linalg.norm(1 / j)}
 ds = sorted({int(np.ceil(P.n * r)) for r in (0.01, 0.1, 0.3, 0.6, 0.8, 1.25, 2, 4, 8)})
@@ -185,7 +188,7 @@ real = {"interpolator": lambda s: op.min_norm_interpolator(s.X, s.targets)}
 frames = []
 for name, truth in truths.items():
     problems = {
-        d: op.GaussianFeatures(  # the unseen features act as one
+        d: op.GaussianFeatures(  # the unseen features act as one, of variance 0
             [1] * d + [0], truth=[*truth[:d], np.linalg.norm(truth[d:])], noise=P.noise
         )
         for d in ds
@@ -205,14 +208,12 @@ r"""
 
 The risk of least squares on {glue:text}`n` points, with noise of standard deviation
 {glue:text}`noise`. Lines are the proposition. Points are means of {glue:text}`more_trials` draws,
-with bars of two standard errors. The dashed line is $d = n$, and the dotted one is the risk of
-predicting zero.
+with bars of two standard errors. The dashed line is $d = n$.
 ```
 
 Panel (b) shows *double descent*. The risk falls as the first features come in, rises to a peak at
-$d = n$, and falls a second time. At the peak the model can only just interpolate, and needs huge
-weights to do so. Panel (a) has no first descent, because there the first feature already holds the
-whole truth.
+$d = n$, and falls a second time. Panel (a) has no first descent, because there the first feature
+already holds the whole truth.
 
 Now look at the right-hand ends. The price of noise goes to 0 there, but the risk climbs back
 towards 1, since the truth is lost along with the noise. Equal variances cannot tell the two apart.
@@ -228,22 +229,24 @@ r"""
 
 No exact formula is known to us for unequal variances, but there is a very good approximate one. We
 derive it for ridge regression with the penalty $\tau$, of which the interpolator is the case
-$\tau = 0$. It is a heuristic: twice we replace a random number by its mean. The result is that of
-{cite:t}`simon2021`, among others.
+$\tau = 0$. It is a heuristic, because we replace some random numbers by their means. The result is
+that of {cite:t}`simon2021`, among others.
 
 **What a feature keeps.** Write $z_j$ now for column $j$ of the training features, at unit variance.
 Let $M = K + \tau I$, and let $M_j$ be the same matrix without feature $j$, so that
 $M = M_j + \lambda_j z_j z_j^\top$. Multiplying out shows that
 $M M_j^{-1} z_j = (1 + \lambda_j h) \, z_j$, where $h = z_j^\top M_j^{-1} z_j$. Hence
 
-$$
+```{math}
+:label: equation-one-feature-out
 M^{-1} z_j = \frac{M_j^{-1} z_j}{1 + \lambda_j h} .
-$$
+```
 
 The column $z_j$ is independent of $M_j$, so $h$ is close to its mean. That mean is the trace of
 $M_j^{-1}$, since the entries of $z_j$ are uncorrelated and have variance 1. One feature among many
 hardly changes that trace. So $h$ is nearly the same number for every $j$, and we call it
-$1/\kappa$. If feature $j$ were the truth, its survival would be
+$1/\kappa$. A fit to the targets $y$ gives $z_j$ the coefficient $\lambda_j z_j^\top M^{-1} y$. If
+feature $j$ were the truth, then $y = z_j$, and its survival would be
 
 ```{math}
 :label: equation-kept
@@ -265,29 +268,67 @@ The left side falls as $\kappa$ grows, so this equation settles $\kappa$. It say
 can pay for $n$ features in all, and the spectrum only decides how to divide them. Notice that for
 $d > n$ the cut-off is positive even with no penalty.
 
-**The price.** A fit to pure noise $e$ puts the coefficient $\lambda_j z_j^\top M^{-1} e$ on feature
-$j$. Its mean square is $\lambda_j^2 \|M^{-1} z_j\|^2$. By the first display, and again replacing a
-mean, that is about $S_j^2 \kappa^2$ times the trace of $M^{-2}$.
+**What a feature picks up.** Split the targets as $y = \theta_j z_j + y'$, where $y'$ holds the
+other features' parts and the noise. By {eq}`equation-one-feature-out`, and since
+$\lambda_j / (1 + \lambda_j h) \approx \kappa S_j$, feature $j$ gets the coefficient
 
-We can get this trace by differentiating. The trace of $M^{-1}$ is the sum of $1 / (\mu + \tau)$
-over the eigenvalues $\mu$ of $K$. So as $\tau$ grows, it falls at a rate that is the trace of
-$M^{-2}$. The former is $1/\kappa$, so the latter is $\kappa' / \kappa^2$, where $\kappa'$ is the
-derivative in $\tau$. Now multiply {eq}`equation-cutoff` by $\kappa$ and differentiate. The
-derivative of $\kappa S_j$ in $\kappa$ is $S_j^2$, so $\kappa' = 1 / (n - \sum S_j^2)$. Summing over
-the features,
+$$
+S_j \theta_j + \kappa S_j \, z_j \cdot c, \qquad c = M_j^{-1} y' .
+$$
+
+The first term is the share that it keeps. The second is picked up by chance: $z_j$ is independent
+of $c$, so that term has the mean 0 and the mean square $\kappa^2 S_j^2 \|c\|^2$. The risk is the
+summed squared error of the coefficients, and so
+
+$$
+\mathbb E \, \mathcal R \approx B + \kappa^2 \|c\|^2 \sum_j S_j^2, \qquad B = \sum_j (1 - S_j)^2 \theta_j^2 .
+$$
+
+Here $B$ is the part of the truth that the model misses.
+
+**The length of $c$.** One feature hardly matters, so $c$ is about $M^{-1} y$, which holds the
+coefficients of the training points in the fit. Let $\hat y_i$ be what the other points predict for
+point $i$. If its target were $\hat y_i$, the fit would not need that point, and $c_i$ would be 0.
+So $c_i = (M^{-1})_{ii} \, (y_i - \hat y_i)$. The $n$ diagonal entries add up to $1/\kappa$, so each
+is about $1 / (n\kappa)$. And $y_i - \hat y_i$ is an error on a new, noisy point, with the mean
+square $\mathbb E \, \mathcal R + \sigma^2$. Hence
+$\kappa^2 \|c\|^2 \approx (\mathbb E \, \mathcal R + \sigma^2) / n$.
+
+**The price and the risk.** The risk now stands on both sides:
+
+$$
+\mathbb E \, \mathcal R \approx B + (\mathbb E \, \mathcal R + \sigma^2) \, \frac{\sum_j S_j^2}{n} .
+$$
+
+Solve for it. The factor of $\sigma^2$ is the price,
 
 ```{math}
 :label: equation-general-price
-V \approx \frac{\sum_j S_j^2}{n - \sum_j S_j^2} .
+V \approx \frac{\sum_j S_j^2}{n - \sum_j S_j^2} ,
 ```
 
-**The risk.** The model misses $B = \sum_j (1 - S_j)^2 \theta_j^2$ of the truth. What it misses
-stays in the training targets, and is fitted by the other features just as noise is. So
+and the whole risk is
 
 ```{math}
 :label: equation-general-risk
 \mathbb E \, \mathcal R \approx B + (B + \sigma^2) \, V .
 ```
+
+So the missed signal is paid for twice: once because it is missed, and once because the other
+features fit it as if it were noise.
+
+:::{dropdown} A second route to the price
+A fit to pure noise $e$ puts the coefficient $\lambda_j z_j^\top M^{-1} e$ on feature $j$. Its mean
+square is $\lambda_j^2 \|M^{-1} z_j\|^2$. By {eq}`equation-one-feature-out` that is
+$\kappa^2 S_j^2 \, z_j^\top M_j^{-2} z_j$, and the last factor is close to the trace of $M^{-2}$.
+
+The trace of $M^{-1}$ is the sum of $1 / (\mu + \tau)$ over the eigenvalues $\mu$ of $K$. So as
+$\tau$ grows, it falls at a rate that is the trace of $M^{-2}$. The former is $1/\kappa$, so the
+latter is $\kappa' / \kappa^2$, where $\kappa'$ is the derivative in $\tau$. Now multiply
+{eq}`equation-cutoff` by $\kappa$ and differentiate. The derivative of $\kappa S_j$ in $\kappa$ is
+$S_j^2$, so $\kappa' = 1 / (n - \sum S_j^2)$. Summing over the features gives
+{eq}`equation-general-price` again.
+:::
 
 As a check, take $d$ equal variances and no penalty. Then $S_j = n/d$ and $V = n / (d - n)$, which
 is the exact price but for a 1. Here is the whole calculation for the variances $j^{-2}$, beside the
@@ -321,10 +362,11 @@ $$
 
 The numerator roughly counts the features that are fully learned. The denominator counts those that
 are only partly used, weighted by how much. **Noise is cheap when most of the $n$ points are spent
-on features that are hardly used.** The slider shows this for the *power law* $\lambda_j = j^{-a}$.
+on features that are hardly used.** Here are the two counts for the *power law*
+$\lambda_j = j^{-a}$.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 frames, shown = [], op.doublings(1, 1000 * P.n, steps=6)
 for a in np.linspace(0.5, 4, P.frames):
     variances = op.polynomial_weights(1000 * P.n, a)
@@ -346,9 +388,10 @@ multiplies by $j$, so that areas on its logarithmic axis are sums. The whole are
 price is the dark area over the light one.
 ```
 
-With a shallow spectrum, the weight lies far out among features that each keep next to nothing. With
-a steep one, the curve in panel (a) is nearly a step. About $n$ features are learned and the rest
-are ignored. That is least squares with $d \approx n$, the peak of the double descent.
+The light area lies among the features that are only partly used. With a small $a$ it reaches far
+out, and the price is low. With a large $a$, the curve in panel (a) is nearly a step. About $n$
+features are learned and the rest are ignored. That is least squares with $d \approx n$, the peak of
+the double descent.
 
 For a power law with $a > 1$ and endless features, we can find the price by hand. Treat $j$ as
 continuous. Differentiating {eq}`equation-kept` gives $j \, dS/dj = -a \, S (1 - S)$. Integrating by
@@ -372,7 +415,7 @@ so the risk is nearly the price.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def spectra(n):
     j = np.arange(1.0, 12 * n + 1)
     return {
@@ -382,6 +425,7 @@ def spectra(n):
     }
 
 
+# %% tags=["remove-output", "hide-input"]
 frames = []
 for n in P.sizes:  # a quarter of P.n, a half, the whole and the double
     for kind, variances in spectra(n).items():
@@ -415,7 +459,18 @@ are means of {glue:text}`trials` draws, with bars of two standard errors. Lines 
 The lines pass through the points, and nothing in them was fitted. The tempered line lies a little
 above $a - 1 = 1$, because the list of features is finite. The catastrophic one is the surprise:
 there, more data makes the model *worse*.
+
+The bi-level ensemble is not the only benign spectrum. The price $a - 1$ points to the border
+$a = 1$, and the variances $1 / (j \log^2 (j + 1))$ lie just there. They have no flat tail, and yet
+their price falls towards 0, though only like $1 / \log n$. Here it is with $n^2$ features.
 """
+
+# %%
+for n in (10, 100, 1000):
+    j = np.arange(1, n**2 + 1)
+    border = op.GaussianFeatures(1 / (j * np.log(j + 1) ** 2))
+    print(f"n = {n:>4}: price", fixed(op.approximate_ridge(border, n).noise_price))
+
 
 # %% tags=["remove-input"]
 show.claims(*claims.three_kinds(kinds, P))
@@ -443,8 +498,7 @@ others summarise it, is that the price is of the order of
 \frac{k^*}{n} + \frac{n}{R_{k^*}} ,
 ```
 
-as long as $k^*$ is well below $n$, and that otherwise it is not small. Overfitting is benign if
-both terms tend to 0, and if $r_0 / n$ does too, which keeps the signal from being lost.
+as long as $k^*$ is well below $n$, and that otherwise it is not small.
 
 Our formula shows where the two terms come from. Let $T$ be the tail's summed variance. The tail
 takes up most of the $n$ points, so {eq}`equation-cutoff` gives $\kappa \approx T/n$. The condition
@@ -452,9 +506,21 @@ $r_k \ge n$ then says that every feature of the tail is below the cut-off, so th
 $S_j \approx \lambda_j / \kappa$ there. Their squares add up to $n^2 / R_k$. Each of the first $k$
 features adds about 1. So $\sum S_j^2 / n$ is about {eq}`equation-ranks`, and while that is small,
 it is the price.
+
+A low price is half of benign overfitting. The other half is that the signal is learned, which
+depends on the truth too. By {eq}`equation-cutoff`, the interpolator's $\kappa$ is at most the total
+variance over $n$, which is $\lambda_1 r_0 / n$. Also
+$(1 - S_j)^2 \le 1 - S_j \le \kappa / \lambda_j$. So
+
+$$
+B \le \frac{r_0}{n} \sum_j \theta_j^2 \, \frac{\lambda_1}{\lambda_j} .
+$$
+
+If $r_0 / n$ tends to 0, a truth on the strong features is learned. One on the weakest feature can
+still be lost entirely.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 rows = []
 for n in (P.n, 100 * P.n):
     for kind, variances in spectra(n).items():
@@ -474,7 +540,7 @@ Effective ranks of the three spectra, from `op.effective_ranks`, beside the pric
 ```
 
 For the benign spectrum the two terms add up to about the price, and both shrink as $n$ grows. The
-tempered one has $k^*$ near $n$ at both sizes. The catastrophic one has no long, flat tail at all.
+tempered one has $k^*$ near $n$ at both sizes. The catastrophic one has no tail that is long enough.
 The ranks thus tell benign overfitting from the rest, while the price also says how bad the rest is.
 """
 
@@ -502,7 +568,7 @@ Survival is proportional to $\rho$, and so it should shrink by the factor $1 - 2
 should grow a little, since the remainder does.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 ensemble, frames = {"n": 529, "p": 1.5, "q": 0.25, "r": 0.5}, []
 for nu in (0, 0.1, 0.2, 0.3):
     found = op.bilevel_risks(
@@ -519,9 +585,10 @@ The binary interpolator at the thesis's $n = 529$, $p = 1.5$ and $r = 0.5$, with
 of {glue:text}`trials` draws.
 ```
 
-So it is. But a constant factor cannot move a threshold that compares powers of $n$. For any
-$\nu < \frac12$, the ratio of contamination to survival tends to 0 or to infinity just when it did
-before. For real targets, the noise adds $\sigma^2 V$ to the risk, and in this ensemble
+The third column is close to $1 - 2\nu$. But a constant factor cannot move a threshold that compares
+powers of $n$. For any $\nu < \frac12$, the ratio of contamination to survival tends to 0 or to
+infinity just when it did before. For real targets, the noise adds $\sigma^2 V$ to the risk, and in
+this ensemble
 
 $$
 V \approx S^2 \, \frac sn + \frac nd .
@@ -532,7 +599,7 @@ because $s = n^r$ and $d = n^p$ with $r < 1 < p$. So all three regimes of {prf:r
 should survive the noise. Chapter 9's sampler lets us look.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 noises = {"noise": P.noise, "label_noise": P.label_noise}
 qs = np.arange(1, 9) / 8  # with the middles of the regimes: 1/4, 5/8 and 7/8
 
@@ -578,15 +645,15 @@ r"""
 
 Harmless is not the same as best. Would a penalty do better? In {eq}`equation-general-risk` the
 penalty enters only through the cut-off $\kappa$. A higher cut-off raises the missed signal $B$ and
-lowers the price $V$, so some cut-off is best. By {eq}`equation-cutoff`, a penalty can only *raise*
-the cut-off from the value that the features supply by themselves. So **ridge helps when the
-features' own cut-off is below the best one.** If they already supply too much, any penalty makes
-things worse.
+lowers the price $V$, so some cut-off is best. By {eq}`equation-cutoff`, a positive penalty can only
+*raise* the cut-off from the value that the features supply by themselves. So **ridge helps when the
+features' own cut-off is below the best one.** If they already supply too much, a positive penalty
+makes things worse.
 
 We try three spectra, and measure the penalty in units of the total variance.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 cases = {
     "equal variances": np.ones(2 * P.n),
     "power law": op.polynomial_weights(6 * P.n, 2),
@@ -627,10 +694,12 @@ value for the interpolator.
 ```
 
 The power law gains the most. Its tail holds almost no variance, and so supplies almost no penalty.
-The right $\tau$ stands in for the long, flat tail that it lacks. The bi-level spectrum is the other
-extreme. Its tail already takes away more than half of the true coefficient, and the interpolator is
-the best of all the ridge estimators. With more noise the best cut-off rises, and in the end ridge
-helps there too.
+The right $\tau$ stands in for the long, flat tail that it lacks ({ref}`exercise-missing-tail`). The
+bi-level spectrum is the other extreme. Its tail already takes away more than half of the true
+coefficient, so no positive penalty beats the interpolator. (With more noise the best cut-off rises,
+and in the end one does.) But a small *negative* penalty helps, since it undoes some of the tail's
+shrinkage. {cite:t}`kobak2020` found that the best penalty can be negative, and proved that many
+useless features act as a ridge penalty.
 """
 
 # %% tags=["remove-input"]
@@ -661,7 +730,7 @@ content with any margin above 1. But it must still get every *flipped* label rig
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def predicted(variances, nu):
     rho = (1 - 2 * nu) * np.sqrt(2 / np.pi)
     truth = rho * np.eye(1, len(variances))[0]
@@ -672,6 +741,7 @@ def predicted(variances, nu):
     return op.Recovery(survival, contamination).gaussian_classification_risk
 
 
+# %% tags=["remove-output", "hide-input"]
 learners = {
     "binary": lambda s: op.min_norm_interpolator(s.X, s.y),
     "svm": lambda s: op.hard_margin_svm(s.X, s.y),
@@ -723,8 +793,9 @@ r"""
   peaks at $d = n$, which makes the double descent.
 - Any spectrum has a cut-off $\kappa$, at which the shares $\lambda_j / (\lambda_j + \kappa)$ add up
   to $n$. Those shares give the price and the risk.
-- Overfitting is benign with a few strong features and a long, flat tail. The power law $j^{-a}$
-  with $a > 1$ is tempered, at the price $a - 1$, and a decay faster than any power is catastrophic.
+- Overfitting is benign when the truth lies on a few strong features, and the tail is long and falls
+  slowly. The power law $j^{-a}$ with $a > 1$ is tempered, at the price $a - 1$, and a decay faster
+  than any power is catastrophic.
 - Noise leaves the thresholds of Theorem 1 where they are.
 - Where the tail supplies too little regularisation, ridge beats interpolation, and the SVM beats
   least squares.
@@ -734,8 +805,8 @@ r"""
 ```{exercise} The bottom of the second descent
 :label: exercise-second-descent
 
-Take equal variances, $H = 0$ and $\sigma < 1$. Neglect the 1 in
-{prf:ref}`proposition-double-descent`. Which $d > n$ is best, and what is the risk there?
+Take equal variances, no hidden features ($H = 0$), and noise of standard deviation $\sigma < 1$.
+Neglect the 1 in {prf:ref}`proposition-double-descent`. Which $d > n$ is best, and with what risk?
 ```
 
 ```{solution-start} exercise-second-descent
@@ -762,7 +833,8 @@ r"""
 ```{exercise} How catastrophic?
 :label: exercise-how-catastrophic
 
-Find the price of noise for $\lambda_j = e^{-j/w}$, when $n$ is much larger than $w$.
+Use {eq}`equation-general-price` to find the interpolator's price of noise for the variances
+$\lambda_j = e^{-j/w}$, when $n$ is much larger than $w$.
 ```
 
 ```{solution-start} exercise-how-catastrophic
@@ -790,8 +862,8 @@ r"""
 :label: exercise-missing-tail
 
 The variances $j^{-2}$ are tempered. Add $D$ useless features, each of variance $\tau / D$. What do
-they do to the cut-off and to the price, when $D$ is much larger than $n$? Try $n = 100$ and
-$\tau = 1$.
+they do to the cut-off of {eq}`equation-cutoff` and to the price of noise, when $D$ is much larger
+than $n$? Try $n = 100$ and $\tau = 1$.
 ```
 
 ```{solution-start} exercise-missing-tail

@@ -285,3 +285,48 @@ def test_the_svm_learns_in_a_dimension_where_no_points_pair():
         errors.append(np.mean(y[1] * fit.scores(X[1]) <= 0))
     assert len(op.largest_pairing(X[0], y[0], X[1], y[1], c)) == 0
     assert errors[1] < min(0.05, errors[0] / 2)
+def test_a_negative_penalty_beats_the_bilevel_interpolator():
+    variances = op.Bilevel(64, 1.5, 0.6, 0.5).weights()
+    scales, rng = np.sqrt(variances / variances.sum()), np.random.default_rng(0)
+    for _ in range(10):
+        Z = rng.standard_normal((64, len(scales)))
+        X, targets = Z * scales, Z[:, 0] + 0.5 * rng.standard_normal(64)
+        risks = []
+        for penalty in (-0.1, 0, 0.1):
+            fit = scales * (X.T @ np.linalg.solve(X @ X.T + penalty * np.eye(64), targets))
+            risks.append(fit @ fit - 2 * fit[0] + 1)
+        assert risks == sorted(risks)
+
+
+def test_a_small_first_rank_keeps_only_a_truth_on_the_strong_features():
+    variances = op.Bilevel(64, 2, 0.1, 0.3).weights()
+    share = variances.sum() / variances[0] / 64
+    missed = []
+    for j in (0, len(variances) - 1):
+        problem = op.GaussianFeatures(variances, truth=np.eye(1, len(variances), j)[0])
+        found = op.approximate_ridge(problem, 64)
+        missed.append(found.regression_risk / (1 + found.noise_price))
+        assert missed[-1] <= share * variances[0] / variances[j]
+    assert missed[0] < 0.01 < 0.9 < missed[1]
+
+
+@pytest.mark.parametrize("penalty", [0, 0.5])
+def test_the_points_coefficients_have_the_length_of_the_error_on_new_points(penalty):
+    n, variances, rng = 200, op.polynomial_weights(2000, 1), np.random.default_rng(0)
+    found = op.approximate_ridge(op.GaussianFeatures(variances, noise=1), n, penalty)
+    lengths = []
+    for _ in range(20):
+        Z = rng.standard_normal((n, len(variances)))
+        M = Z * variances @ Z.T + penalty * np.eye(n)
+        lengths.append(np.sum(np.linalg.solve(M, Z[:, 0] + rng.standard_normal(n)) ** 2))
+    expected = (found.regression_risk + 1) / n
+    assert found.cutoff**2 * np.mean(lengths) == pytest.approx(expected, rel=0.1)
+
+
+def test_the_border_spectrums_price_falls_like_one_over_log_n():
+    scaled = []
+    for n in (100, 300, 1000):
+        j = np.arange(1, n**2 + 1)
+        border = op.GaussianFeatures(1 / (j * np.log(j + 1) ** 2))
+        scaled.append(op.approximate_ridge(border, n).noise_price * np.log(n))
+    assert max(scaled) < 1.2 * min(scaled)

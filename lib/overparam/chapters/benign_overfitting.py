@@ -1,7 +1,7 @@
 """When fitting noise does no harm."""
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -50,7 +50,8 @@ class Parameters(ChapterParameters):
 
 def three_fits(frame: pd.DataFrame) -> Figure:
     fits = frame.groupby("d")
-    figure, axes = panels(*(f"$d = {d}$" for d in fits.groups), columns=3, height=2.5, sharey=True)
+    titles = [f"$d = {name}$" for name in ("n / 2", "n", "4n")]
+    figure, axes = panels(*titles, columns=3, height=2.5, sharey=True)
     for panel, (_, rows) in zip(axes, fits, strict=True):
         colour = style.LEARNER_COLOURS["real"]
         panel.vlines(rows["j"], 0, rows["coefficient"], color=colour, linewidth=1, label="the fit")
@@ -70,6 +71,7 @@ def double_descent(frame: pd.DataFrame, n: int) -> Figure:
         style.regime_lines(panel, [n])
         log_scale(panel)
     axes[0].set(ylabel="regression risk", ylim=(0, 2.2 * max(1, frame["exact"].iloc[-1])))
+    axes[0].annotate("predicting zero", (1, 1), (0, 4), textcoords="offset points")
     return with_legend(figure)
 
 
@@ -79,8 +81,8 @@ def kept(frame: pd.DataFrame) -> Figure:
     j, share = frame["j"], frame["kept"]
     left.plot(j, share, color=style.INK)
     left.set(ylim=(0, 1.05), ylabel="share kept, $S_j$")
-    right.fill_between(j, j * share, color=style.SKY, lw=0, label="$S_j (1 - S_j)$")
-    right.fill_between(j, j * share**2, color=style.BLUE, lw=0, label="$S_j^2$")
+    right.fill_between(j, j * share, color=style.SKY, lw=0, label="partly used, $S_j (1 - S_j)$")
+    right.fill_between(j, j * share**2, color=style.BLUE, lw=0, label="learned, $S_j^2$")
     right.set(ylim=(0, 0.7e-3 * j.max()), ylabel="$j$ times the share")
     for axes in (left, right):
         axes.set_xlabel("feature $j$")
@@ -92,11 +94,14 @@ def three_kinds(frame: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(height=3.3)
     for kind, colour in _KINDS.items():
         rows = frame[frame["problem"] == kind]
-        axes.plot(rows.groupby("n")["approximation"].first(), color=colour, linewidth=1.1)
+        curve = rows.groupby("n")["approximation"].first()
+        axes.plot(curve, color=colour, linewidth=1.1)
+        shift = (0, -18) if kind == "catastrophic" else (0, 5)
+        axes.annotate(kind, (curve.index[-6], curve.iloc[-6]), shift, **_beside(colour))
         _simulated(axes, rows, "n", "regression_risk", colour, kind)
     axes.set(xlabel="training points $n$", ylabel="regression risk")
     log_scale(axes, "xy")
-    return with_legend(figure)
+    return figure
 
 
 def ranks(frame: pd.DataFrame) -> pd.DataFrame:
@@ -127,7 +132,7 @@ def noisy_regimes(frame: pd.DataFrame, thresholds: tuple[float, float]) -> Figur
             panel.plot(rows.groupby("q")[f"{name}_approximation"].first(), color=colour, lw=1.1)
             _simulated(panel, rows, "q", f"{name}_risk", colour, f"$n$ = {n:,}")
         style.regime_lines(panel, [threshold])
-        panel.set(xlabel="$q$", ylabel=f"{name} risk", ylim=(0, None))
+        panel.set(xlabel="bi-level exponent $q$", ylabel=f"{name} risk", ylim=(0, None))
     return with_legend(figure)
 
 
@@ -138,10 +143,12 @@ def ridge(frame: pd.DataFrame) -> Figure:
         curve = rows.groupby("penalty")["approximation"].first()
         axes.plot(curve.iloc[1:], color=colour, linewidth=1.1)
         axes.axhline(curve.iloc[0], color=colour, linestyle=":")
+        shift = (0, 8 if name == "power law" else 14)
+        axes.annotate(str(name), (curve.index[1], curve.iloc[0]), shift, **_beside(colour))
         _simulated(axes, rows[rows["penalty"] > 0], "penalty", "regression_risk", colour, str(name))
     axes.set(xlabel=r"penalty $\tau$", ylabel="regression risk", ylim=(0, None))
     log_scale(axes)
-    return with_legend(figure)
+    return figure
 
 
 def losses(frame: pd.DataFrame) -> Figure:
@@ -162,6 +169,10 @@ def losses(frame: pd.DataFrame) -> Figure:
 def _simulated(axes: Axes, rows: pd.DataFrame, x: str, y: str, colour: str, label: str) -> None:
     drawn = rows.dropna(subset=y)
     style.bars(axes, drawn[y], drawn[x], color=colour, label=label, linestyle="")
+
+
+def _beside(colour: str) -> dict[str, Any]:
+    return {"textcoords": "offset points", "color": colour}
 
 
 def _two_digits(value: float) -> str:

@@ -44,7 +44,9 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> Claim:
         "For equal variances, the proposition gives the expected risk of least squares on both "
         "sides of the peak.",
         test(drawn["exact"]),
-        Control("The formula is a third too large.", test(drawn["exact"] * 4 / 3)),
+        Control(
+            "The risk is a third larger than the proposition says.", test(drawn["exact"] * 4 / 3)
+        ),
         method=f"{_POOLED} Sizes within 7 of the peak are left out, since there the risk has no "
         "fourth moment, and a standard error cannot be trusted.",
     )
@@ -89,7 +91,10 @@ def three_kinds(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             r"With noise of variance 1 and more points, the interpolator's risk falls for the "
             r"bi-level spectrum, stays near 1 for $j^{-2}$, and rises for $e^{-\sqrt j}$.",
             sorts("benign", "tempered", "catastrophic"),
-            Control("The last two change places.", sorts("benign", "catastrophic", "tempered")),
+            Control(
+                "The risk rises for $j^{-2}$, and is level for the fastest decay.",
+                sorts("benign", "catastrophic", "tempered"),
+            ),
         ),
     ]
 
@@ -108,8 +113,8 @@ def ranks(frame: pd.DataFrame) -> Claim:
         r"The sum $k^*/n + n/R_{k^*}$ is small just when the price of noise is, and is then of "
         "the same order.",
         test(frame["head"] + frame["tail"]),
-        Control("$r_0 / n$ stands in for the sum.", test(frame["signal"])),
-        method="The price is that of the formula, which the claim before tests by simulation.",
+        Control("The ratio $r_0 / n$ is small just when the price is.", test(frame["signal"])),
+        method="The price is that of the formula built on the cut-off, and is not simulated.",
     )
 
 
@@ -128,7 +133,7 @@ def flips(frame: pd.DataFrame) -> Claim:
         r"Flipping labels with the chance $\nu$ multiplies the binary interpolator's survival by "
         r"$1 - 2\nu$.",
         test(2),
-        Control(r"The factor is $1 - \nu$.", test(1)),
+        Control(r"Flipping labels multiplies the survival by $1 - \nu$.", test(1)),
     )
 
 
@@ -162,7 +167,10 @@ def noisy_regimes(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
                 f"In the middle of regime {regime}, with noisy targets and flipped labels, both "
                 f"risks of Theorem 1 still move towards their limits.",
                 moves(regime, regime).provided(*visible),
-                Control("They move towards another regime's.", moves(regime, regime % 3 + 1)),
+                Control(
+                    "The two risks move towards another regime's limits.",
+                    moves(regime, regime % 3 + 1),
+                ),
                 method="The two largest sizes count.",
             )
             for regime in REGIME_TRENDS
@@ -173,7 +181,7 @@ def noisy_regimes(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "At the largest $n$, the formulas for finite $n$ give both risks under noise.",
             close(last),
             Control(
-                "The formulas are those of the smallest $n$.",
+                "The formulas for the smallest $n$ give the risks at the largest.",
                 close(drawn[drawn["n"] == drawn["n"].min()]),
             ),
         ),
@@ -205,16 +213,16 @@ def ridge(frame: pd.DataFrame) -> list[Claim]:
             "With the variances $j^{-2}$ and noisy targets, a ridge penalty more than halves the "
             "interpolator's risk.",
             helps("power law").provided(gains("power law")[1] > 0.5, "The noise is too slight."),
-            Control("The spectrum is the bi-level one.", helps("bi-level")),
+            Control("A penalty halves the risk for the bi-level spectrum.", helps("bi-level")),
             method=best,
         ),
         Claim(
             "ridge-idle-bilevel",
             OURS,
             "With a bi-level spectrum whose tail shrinks the truth strongly, and moderate noise, "
-            "a ridge penalty saves nothing.",
+            "a positive ridge penalty saves nothing.",
             idle("bi-level").provided(gains("bi-level")[1] < 0.01, "The noise is too strong."),
-            Control("The spectrum is the power law.", idle("power law")),
+            Control("A positive penalty saves nothing for the power law.", idle("power law")),
             method=best,
         ),
     ]
@@ -243,7 +251,7 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "With the variances $j^{-2}$ and clean labels, the SVM makes less than half as many "
             "errors as the binary interpolator.",
             leads(2),
-            Control("The variances are equal.", leads(0)),
+            Control("The SVM has that lead with equal variances.", leads(0)),
         ),
         Claim(
             "signs-pay-the-price",
@@ -251,7 +259,7 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "The binary interpolator's classification risk is that of a fit to the true feature "
             "plus noise, with the price that the spectrum sets.",
             follows("binary"),
-            Control("The learner is the SVM.", follows("svm")),
+            Control("The same formula gives the SVM's risk.", follows("svm")),
             method="Each trial gives its mean over the exponents and both kinds of label.",
         ),
     ]
