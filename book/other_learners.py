@@ -10,10 +10,6 @@ the thesis's findings survive?
 it needs more features to get there. Classification can still succeed where regression fails, but in
 a narrower range. **With the $\ell_1$ norm, support vectors proliferate far more slowly.**
 
-As in {doc}`Chapter 10 <benign_overfitting>`, the results belong to the authors whom we name. We
-could open their abstracts, and in one case their data and code, but not their theorems. The proofs
-and calculations are our own, and we claim no novelty for them.
-
 **What you need.** {ref}`The SVM and its dual <svm-and-kkt>` and {ref}`dual norms <dual-norms>` from
 the background chapter, {prf:ref}`proposition-exact-test`, and both halves of
 {doc}`Chapter 9 <limits>`.
@@ -50,19 +46,46 @@ r"""
 ## Two ways to learn many classes
 
 In a *multiclass* problem, each label $y_i$ is one of $k$ classes. A linear model has a weight
-vector $w_c$ for each class $c$, and these are the columns of a $d \times k$ matrix $W$. It gives a
-point the $k$ scores $w_c \cdot \phi$, and predicts the class with the highest. We measure the size
-of $W$ by its *Frobenius norm* $\|W\|$, the root of the sum of all its squared entries.
+vector $w_c$ for each class $c$. It gives a point the $k$ scores $w_c \cdot \phi$, and predicts the
+class with the highest. Least squares pins each point's scores to a target. The SVM asks only that
+the point's own class should beat each *rival* class by at least 1.
 
-The *multiclass SVM* asks that each point's own class should win by at least 1:
+Take one point in each of three classes. Each has a feature of its own, and they share one more,
+with the values $a$, $a$ and $-a$.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+frames = []
+for a in (0.9, 2):
+    X = np.c_[[a, a, -a], np.eye(3)]
+    fitted = X @ op.multiclass_svm(X, [1, 2, 3]).weights
+    table = pd.DataFrame(fitted, columns=["score_1", "score_2", "score_3"])
+    frames.append(table.assign(a=a, label=[1, 2, 3]))
+scores = pd.concat(frames, ignore_index=True)
+show.figure("figure-three-classes", plots.three_classes(scores), scores)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-three-classes
+:name: figure-three-classes
+:alt: Three shaded wedges, one for each class, with a target at the tip of each. With a weak shared feature the SVM's scores sit on the three tips. With a strong one, two of them slide along the edges of their wedges.
+
+Each marker is one point's three scores, drawn in a plane where each score pulls towards its own
+class. In a shaded wedge, that class wins by at least 1.
+```
+
+The target of least squares is the tip of the wedge. In panel (a) the SVM chooses the tips too, so
+the two learners are one. In panel (b) it lets two points beat class 3 by more than 1, while least
+squares spends weight to hold them back. When does each case occur?
+
+Make the $w_c$ the columns of a $d \times k$ matrix $W$. Its *Frobenius norm* $\|W\|$ is the root of
+the sum of all its squared entries. The *multiclass SVM* solves
 
 $$
 \text{minimise } \|W\|^2 \quad \text{subject to} \quad (w_{y_i} - w_c) \cdot \phi_i \ge 1 \text{ for all } i \text{ and all } c \ne y_i .
 $$
 
-That makes $k - 1$ constraints for each point, one against each *rival* class.
-
-Least squares needs numbers to fit. We give class $c$ the target $1 - 1/k$ at its own points, and
+For least squares, we give class $c$ the target $1 - 1/k$ at its own points, and
 $-1/k$ at the others. These are the usual *one-hot* targets, 1 and 0, less their average. They form
 an $n \times k$ matrix $Z$, each of whose rows sums to zero. By {eq}`equation-interpolator`, the
 interpolator of its columns is
@@ -105,13 +128,21 @@ the shortest.
 ```
 
 The condition says that $C$ has the same signs as $Z$. For $k = 2$ it is
-{prf:ref}`proposition-exact-test`. {cite:t}`wang2021` give a sufficient condition for this equality,
-and show that it holds with enough features.
+{prf:ref}`proposition-exact-test`. We credit the condition and the "if" half to {cite:t}`wang2021`,
+who also show that it holds with enough features.
 
-Here is an example with one point in each of three classes. Each point has a feature of its own, and
-they share one more, with the values $a$, $a$ and $-a$. Working out $K^{-1} Z$ gives
-$C_{13} = (a^2 - 1) / (3 + 9a^2)$, and likewise $C_{23}$. The other rivals' entries are always
-negative. So the two learners should part at $a = 1$.
+:::{dropdown} Whose results these are
+The abstract of {cite:t}`wang2021` announces a simple sufficient condition. As we recall the paper,
+it is this very condition on the signs, so that at most the "only if" half is ours.
+
+The other results too belong to the authors whom we name. We could open their abstracts, and in one
+case their data and code, but not their theorems. So we could not compare {eq}`equation-classes` with
+the text of {cite:t}`wu2023`. We wrote the proofs and calculations ourselves, and claim no novelty
+for them.
+:::
+
+In our example, working out $K^{-1} Z$ gives $C_{13} = C_{23} = (a^2 - 1) / (3 + 9a^2)$. The other
+rivals' entries are always negative. So the two learners should part at $a = 1$.
 """
 
 # %%
@@ -124,17 +155,18 @@ for a in (0.9, 1.1, 2):
 
 # %% [markdown]
 r"""
-With a strong shared feature, the first point can beat class 3 by more than 1 at no extra cost. The
-SVM lets it, while least squares spends weight to hold it back.
+They do. For random data, we count the draws by whether the condition holds, and by whether the
+learners are equal.
 
-For a test on random data we should not use `op.multiclass_svm`, which tries this very shortcut
-first. But the problem is a binary SVM in disguise. Flatten $W$ into one long vector. Each
-constraint then asks that its dot product with some other long vector be at least 1, as if that were
-a point with the label $+1$.
+:::{dropdown} How the test finds the SVM
+The test should not use `op.multiclass_svm`, which tries this very shortcut first. But the problem
+is a binary SVM in disguise. Flatten $W$ into one long vector. Each constraint then asks that its
+dot product with some other long vector be at least 1, as if that were a point with the label $+1$.
+:::
 """
 
 
-# %%
+# %% tags=["hide-input"]
 def by_both_routes(rng, n=9, d=60, k=3):
     X, y = rng.standard_normal((n, d)), np.arange(n) % k
     one = np.eye(k)
@@ -155,15 +187,8 @@ print(pd.crosstab(routes["condition"], routes["equal"]))
 
 # %% [markdown]
 r"""
-Every draw is on the diagonal of this table: the learners are equal exactly when the condition
-holds.
-"""
+Every draw is on the diagonal of this table, as the proposition says.
 
-# %% tags=["remove-input"]
-show.claims(claims.condition(routes))
-
-# %% [markdown]
-r"""
 ### How many features does it take?
 
 Take features of equal variance, and classes of equal size that do not depend on them. We repeat the
@@ -186,7 +211,7 @@ That gives the chance $T_\nu\big(\sqrt{\nu / (N - 1)}\big)^N$.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def interpolates(rng, n=24):
     K, drawn = np.zeros((n, n)), 0
     for d in op.doublings(2 * n, 128 * n, steps=2):
@@ -198,6 +223,7 @@ def interpolates(rng, n=24):
             yield {"n": n, "d": d, "classes": k, "equal": equal}
 
 
+# %% tags=["remove-output", "hide-input"]
 draws = op.sweep(interpolates, trials=P.support_trials, seed=(P.seed, "classes"))
 chances = draws.groupby(["n", "classes", "d"])["equal"].agg(
     chance="mean", trials="size"
@@ -223,7 +249,7 @@ a whole binary problem.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.classes_support(chances))
+show.claims(claims.condition(routes), claims.classes_support(chances))
 
 # %% [markdown]
 r"""
@@ -232,9 +258,10 @@ r"""
 Now for {prf:ref}`theorem-1`. We keep its bi-level ensemble, with $d = n^p$ features of which
 $s = n^r$ are favoured. Let the label be the index of the largest among the first $k$ features, and
 let the number of classes grow with the data, as $k = n^t$, rounded and at least 2. Each class needs
-a favoured feature, so $t \le r$. This is the model of
-{cite:t}`subramanian2022`, and {cite:t}`wu2023` found exactly when the interpolator succeeds in it.
-We find an answer by the three steps of Chapter 9, which are a heuristic. We could not compare it with the text of their theorem. (Regression here means learning the $k$ features from their real values. That is $k$ copies of Chapter 1's problem, so nothing changes for it.)
+a favoured feature, so $t \le r$. This is the model of {cite:t}`subramanian2022`, and
+{cite:t}`wu2023` found exactly when the interpolator succeeds in it. We find an answer by the three
+heuristic steps of Chapter 9. (Regression here means learning the $k$ features from their real
+values. That is $k$ copies of Chapter 1's problem, so nothing changes for it.)
 
 **The signal.** Let $\mu$ be the mean of the largest of $k$ standard normal numbers, which grows
 like $\sqrt{2 \log k}$. Class $c$ is the label with the chance $1/k$, and its feature $z_c$ then has
@@ -288,7 +315,7 @@ others, drowns it at every $q$.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def classes(n, t):
     return max(2, round(n**t))
 
@@ -334,13 +361,7 @@ Solid lines join the formula's values, and dashed ones are the limiting threshol
 The formula holds, and more classes do fail sooner. But this picture is far from the limit, which is
 a step at each dashed line, from 0 up to guessing. The rise is gradual. With many classes its middle
 is to the right of the line, and the risk on the left is nowhere near 0.
-"""
 
-# %% tags=["remove-input"]
-show.claims(claims.many_classes(risks))
-
-# %% [markdown]
-r"""
 ### How slowly the limit comes
 
 We locate the rise by its *halfway point*. That is the $q$ at which the risk is halfway from its
@@ -349,7 +370,7 @@ value at a safe $q$, in the middle of regime 1, to that of guessing. Simulation 
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def level(safe_risk, k):
     return (safe_risk + 1 - 1 / k) / 2
 
@@ -402,11 +423,11 @@ that the risk at the safe $q$ is still {glue:text}`safe` at our largest size. Se
 factor $b$ in the ratio of SU to CN is worth $\log b / \log n$ in $q$. That sets both the width of
 the rise and what is left of its shift. To halve them, we must square $n$.
 
-So a simulation can confirm the formula, and the direction in which the threshold moves. It cannot
-show the limit itself. The slider shows what it would take.
+So a simulation can confirm the formula, and the direction in which the threshold moves. Only the
+formula can show the limit itself.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 digits = np.unique(np.geomspace(3, np.log10(float(P.far_sizes[-1])), P.frames).round())
 steps = pd.DataFrame(
     {"digits": e, "t": t, "q": q, "risk": formula(10 ** int(e), t, q)}
@@ -423,13 +444,15 @@ r"""
 :name: figure-steps
 :alt: As n grows through many powers of ten, each risk curve steepens into a step beside its dashed threshold.
 
-The formula alone, up to sizes that no computer could simulate. With two classes the step goes up to
-$1/2$, and with a growing number it goes up to 1.
+The formula alone, up to sizes that no computer could simulate. Dashed lines are the limiting thresholds.
 ```
+
+Each rise closes in on its dashed line. With two classes the step goes up to $1/2$, and with a
+growing number it goes up to 1.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.pace(pace))
+show.claims(claims.many_classes(risks), *claims.pace(pace))
 
 # %% [markdown]
 r"""
@@ -458,7 +481,7 @@ stop at a point with equal entries, all positive. So the question is how round t
 points we can draw it.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 draws = op.random_stream(P.seed, "bodies").standard_normal((41, 2, 200))
 angles = np.linspace(0, 2 * np.pi, 1441)
 directions = np.c_[np.cos(angles), np.sin(angles)]
@@ -498,12 +521,12 @@ corners still scatter. With many points, such a corner is likely to have a zero 
 
 {cite:t}`ardeshir2021` conjecture that the $\ell_1$ SVM needs far more features than the Euclidean
 one before all points are support vectors. They publish the chances that they measured, for Gaussian
-features of equal variance. We repeat some of those measurements. Flipping a row with its label
-changes nothing, so we take every label to be $+1$.
+features of equal variance. We repeat some of those measurements, with every label $+1$, since
+flipping a row with its label changes nothing.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def all_support(rng):
     for n, d in claims.PUBLISHED:
         fit = op.hard_margin_svm(rng.standard_normal((n, d)), np.ones(n), norm=1)
@@ -538,7 +561,7 @@ $1 / \sqrt{2 \log n}$.
 """
 
 
-# %% tags=["remove-output"]
+# %%
 def spreads(rng, n=20):
     X = rng.standard_normal((n, 256 * n))
     for d in (4 * n, 16 * n, 64 * n, 256 * n):
@@ -547,6 +570,7 @@ def spreads(rng, n=20):
             yield {"n": n, "d": d, "norm": norm, "spread": beta.std() / beta.mean()}
 
 
+# %% tags=["remove-output", "hide-input"]
 few = max(2, P.support_trials // 10)
 spread = op.sweep(spreads, trials=few, seed=(P.seed, "spread"))
 show.figure("figure-multiplier-spread", plots.spread(spread), spread)
@@ -621,7 +645,8 @@ r"""
 ```{exercise} Too many classes
 :label: exercise-too-many-classes
 
-Take $p = 3$, $r = 0.7$ and $q = 0.1$, well inside regime 1 of Theorem 1. What happens as $n$ grows
+Take the bi-level ensemble with $p = 3$, $r = 0.7$ and $q = 0.1$, well inside regime 1 of Theorem 1,
+and $n^t$ classes. By {eq}`equation-classes`, what happens to the classification risk as $n$ grows
 with $t = 0.1$, and with $t = 0.5$? Does regression suffer too?
 ```
 

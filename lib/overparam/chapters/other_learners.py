@@ -64,6 +64,26 @@ class Parameters(ChapterParameters):
         return held + (5 * self.n + 300_000) * classes + FLOATS_A_ROW * rows
 
 
+def three_classes(frame: pd.DataFrame) -> Figure:
+    cases = frame.groupby("a")
+    figure, axes = panels(*(f"$a = {a:g}$" for a in cases.groups), height=2.8)
+    tips = np.array([[-(0.75**0.5), 0.5], [0.75**0.5, 0.5], [0, -1]])  # one for each class
+    for panel, (_, rows) in zip(axes, cases, strict=True):
+        for c, tip in enumerate(tips):
+            first, second = tip - 9 * np.delete(tips, c, axis=0)
+            panel.fill(*np.c_[tip, first, second], color=style.GREY, alpha=0.25, linewidth=0)
+            panel.plot(*np.c_[[0, 0], -9 * tip], **style.GUIDE, label="a tie")
+            panel.text(
+                1.85 * tip[0], 1.85 * tip[1] + 0.2, f"class {c + 1}", ha="center", va="center"
+            )
+        colours = style.LEARNER_COLOURS
+        panel.plot(*tips.T, "s", color=colours["binary"], ms=11, mfc="none", label="least squares")
+        places = rows.filter(like="score").to_numpy() @ tips
+        panel.plot(*places.T, "o", color=colours["svm"], markersize=7, label="SVM")
+        panel.set(xlim=(-2.2, 2.2), ylim=(-1.95, 1.75), xticks=[], yticks=[], aspect=1)
+    return with_legend(figure)
+
+
 def classes_support(frame: pd.DataFrame) -> Figure:
     figure, (axes,) = panels()
     for k, rows, colour in _family(frame, "classes"):
@@ -83,7 +103,7 @@ def many_classes(frame: pd.DataFrame) -> Figure:
         axes.plot(rows.groupby("q")["approximation"].first(), color=colour, linewidth=1.1)
         style.bars(axes, rows["classification_risk"], rows["q"], color=colour, ls="", label=label)
         _threshold(axes, rows, colour)
-    axes.set(xlabel="$q$", ylabel="classification risk", ylim=(0, 1.02))
+    axes.set(xlabel="bi-level exponent $q$", ylabel="classification risk", ylim=(0, 1.02))
     return with_legend(figure, columns=2)
 
 
@@ -111,7 +131,8 @@ def steps(frame: pd.DataFrame) -> Figure:
         axes.plot(rows["q"], rows["risk"], color=colour, label=f"$t = {t:g}$")
         _threshold(axes, rows, colour)
     title = f"$n = 10^{{{frame['digits'].iloc[0]:.0f}}}$"
-    axes.set(title=title, xlabel="$q$", ylabel="classification risk", ylim=(-0.02, 1.02))
+    axes.set(title=title, xlabel="bi-level exponent $q$", ylabel="classification risk")
+    axes.set_ylim(-0.02, 1.02)
     return with_legend(figure)
 
 
@@ -158,6 +179,8 @@ def spread(frame: pd.DataFrame) -> Figure:
         band(axes, frame[frame["norm"] == norm], "d", "spread", color=colour, label=label)
     axes.plot(ds, np.sqrt(n / ds), **style.THEORY)
     axes.axhline((2 * np.log(n)) ** -0.5, **style.GUIDE)
+    remark = "below the dashes, all tend\nto be support vectors"
+    axes.text(ds[-1], 0.33, remark, ha="right", va="top")
     axes.set(xlabel="features $d$", ylabel="spread of the multipliers")
     log_scale(axes, "xy")
     return with_legend(figure)

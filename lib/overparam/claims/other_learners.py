@@ -38,7 +38,9 @@ def condition(frame: pd.DataFrame) -> Claim:
         "The multiclass SVM is the interpolator of the centred one-hot targets $Z$ if and only if "
         "no rival's entry of $K^{-1} Z$ is positive.",
         test(frame["condition"]),
-        Control("Only each point's own entry is checked.", test(frame["own_class_only"])),
+        Control(
+            "It is enough that each point's own entry is positive.", test(frame["own_class_only"])
+        ),
         method="The SVM comes from the binary solver, which knows nothing of the condition.",
     )
 
@@ -56,7 +58,7 @@ def classes_support(frame: pd.DataFrame) -> Claim:
         "chance that the multiclass SVM interpolates.",
         test(frame["approximation"]),
         Control(
-            "The number of classes makes no difference.",
+            "The chance is the same for any number of classes.",
             test(op.student_approximation(frame["n"], frame["d"])),
         ),
         method="The threshold is that of the same test for two classes, in Chapter 9.",
@@ -78,7 +80,10 @@ def many_classes(frame: pd.DataFrame) -> Claim:
         "At the largest $n$, the formula for finite $n$ gives the interpolator's classification "
         "risk with many classes.",
         test(last["approximation"]),
-        Control("The formula is that of the smallest $n$.", test(first.set_axis(last.index))),
+        Control(
+            "The formula for the smallest $n$ gives the risk at the largest.",
+            test(first.set_axis(last.index)),
+        ),
         method="The threshold is ten times the error with which a risk is integrated.",
     )
 
@@ -112,7 +117,7 @@ def pace(frame: pd.DataFrame) -> list[Claim]:
             moves(last["simulated"]).provided(
                 moves(last["predicted"]).finding, "By the formula, this $n$ is too small."
             ),
-            Control("It moves up.", moves(-last["simulated"])),
+            Control("More classes move the threshold up.", moves(-last["simulated"])),
         ),
         Claim(
             "classes-limit-is-slow",
@@ -120,7 +125,10 @@ def pace(frame: pd.DataFrame) -> list[Claim]:
             "At our largest $n$, the simulated halfway point is much closer to the formula's than "
             "to the limiting threshold.",
             nearer("predicted", "threshold"),
-            Control("The two change places.", nearer("threshold", "predicted")),
+            Control(
+                "The halfway point is much closer to the limit than to the formula's.",
+                nearer("threshold", "predicted"),
+            ),
         ),
     ]
 
@@ -142,7 +150,9 @@ def against_published(frame: pd.DataFrame) -> Claim:
         r"Our chances that every point is a support vector of the $\ell_1$ SVM agree with those "
         "of Ardeshir, Sanford and Hsu, to within the sampling error.",
         test(frame["chance"]),
-        Control("Our chances are a quarter lower.", test(0.75 * frame["chance"])),
+        Control(
+            "The published chances are a quarter lower than ours.", test(0.75 * frame["chance"])
+        ),
         method="The largest of seven differences may be a little more than the usual three "
         "standard errors. With 100 trials or more, the pooled test finds a common shift of 0.06.",
     )
@@ -164,5 +174,5 @@ def spread(frame: pd.DataFrame) -> Claim:
         "With 64 times as many features, the spread of the Euclidean SVM's multipliers shrinks "
         r"by a factor near 1/8, and that of the $\ell_1$ SVM's by far less.",
         test(2, 1),
-        Control("The two change places.", test(1, 2)),
+        Control(r"It is the $\ell_1$ SVM's spread that shrinks by 1/8.", test(1, 2)),
     )
