@@ -6,15 +6,14 @@ Everything so far has used made-up features. Do real tables with more columns th
 point a support vector? And does it matter in practice which loss we train with?
 
 **Width alone is not enough, and the loss can matter a great deal.** What counts is not the number
-of columns, but how nearly orthogonal the rows are. On gene expression they are not, so the SVM and
-least squares differ, although both do well. On the features of a language model, least squares can
-fail completely where the SVM works. A narrow kernel does make the rows orthogonal. Every point then
-becomes a support vector, regression fails, and classification carries on: the two main findings of
-the thesis {cite:p}`narang2020`, on real images. The chapter ends with a tool that asks the same
-questions of any table.
+of columns, but how nearly orthogonal the rows are. On genes and on the features of a language model
+they are not, and least squares can fail where the SVM works. A narrow kernel does make the rows
+orthogonal, and then real images show both main findings of the thesis {cite:p}`narang2020`. We end
+with a tool that asks the same of any table.
 
-**What you need.** {ref}`Kernels <kernels>` from the background chapter, the three regimes of
-{doc}`Chapter 1 <regimes>`, and the exact test of {prf:ref}`proposition-exact-test`.
+**What you need.** {ref}`Kernels <kernels>`, the three regimes of {doc}`Chapter 1 <regimes>`, the
+test of {prf:ref}`proposition-exact-test`, and the double descent of
+{doc}`Chapter 10 <benign_overfitting>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -60,20 +59,47 @@ for note in P.data.notes:
 r"""
 ## A wide table of genes
 
-{cite:t}`khan2001` measured the activity of 2,308 genes in 63 samples of four kinds of tumour. We
-use the copy in the ISLP package, under its BSD licence. There are about 37 features for each point.
-Gaussian features would need only $2n \log n \approx 520$ to make every point a support vector. So
-let us set the second kind against the rest, and apply the test of
-{prf:ref}`proposition-exact-test`.
+{cite:t}`khan2001` measured the activity of 2,308 genes in 63 samples of four kinds of tumour.
+Gaussian features would need only $2n \log n \approx 520$ columns to make every point a support
+vector ({doc}`Chapter 9 <limits>`). But compare the angles between the rows.
+"""
 
-We also compute a rough guide to how orthogonal the rows are. For $d$ isotropic features, a diagonal
-entry of $K$ is about $d$, and any other has a mean square of $d$. So the squared mean of the
-diagonal, divided by the mean square of the other entries, is about $d$. We call that ratio the
-*effective dimension* of any table.
+# %% tags=["remove-output", "hide-input"]
+genes, kinds = op.example_data("genes")
+made_up = op.random_stream(P.seed, "made-up genes").standard_normal(genes.shape)
+
+frames = []
+for name, table in (
+    ("Gaussian features", made_up),
+    ("genes", genes[kinds.argsort(kind="stable")]),
+):
+    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
+    pairs = [(name, *pair, each) for pair, each in np.ndenumerate(unit @ unit.T)]
+    frames.append(pd.DataFrame(pairs, columns=["data", "row", "other", "cosine"]))
+cosines = pd.concat(frames, ignore_index=True)
+show.figure("figure-overlaps", plots.overlaps(cosines), cosines)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-overlaps
+:name: figure-overlaps
+:alt: For Gaussian features only the diagonal is dark. For the genes the whole square is dark.
+
+The cosine of the angle between each two rows, in two tables of one size. The samples are sorted by
+the kind of tumour, and come from the ISLP package, under its BSD licence.
+```
+
+The Gaussian rows (a) are nearly orthogonal. The tumours (b) all point much the same way, because
+they share a pattern of activity, and their genes rise and fall together.
+
+One number sums up such a picture. For $d$ isotropic features, a diagonal entry of $K$ is about $d$,
+and any other has a mean square of $d$. So the squared mean of the diagonal, divided by the mean
+square of the other entries, is about $d$. We call that ratio the *effective dimension* of any
+table. We compute it, and apply {prf:ref}`proposition-exact-test` to the second kind against the
+rest.
 """
 
 # %%
-genes, kinds = op.example_data("genes")
 y, K = np.where(kinds == 2, 1.0, -1.0), genes @ genes.T
 
 others = K[~np.eye(len(K), dtype=bool)]
@@ -82,8 +108,7 @@ print("effective dimension: ", fixed(K.diagonal().mean() ** 2 / np.mean(others**
 
 # %% [markdown]
 r"""
-The test fails, and the effective dimension says why. All the samples have a similar pattern of
-activity, and the genes rise and fall together. So the 2,308 columns behave like very few.
+The test fails, and no wonder: the 2,308 columns behave like very few.
 
 Does the difference between the two learners matter? Real data have no exact risks, so we use
 *cross-validation*. We cut the rows into five parts, train on four, count the errors on the fifth,
@@ -91,7 +116,7 @@ and let each part take its turn. `op.check_each_class` does all this for each cl
 rest.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 classes = pd.DataFrame(each.to_dict() for each in op.check_each_class(genes, kinds))
 classes = classes[
     ["support_vectors", "angle_degrees", "svm_error", "least_squares_error"]
@@ -115,17 +140,21 @@ do.
 Today, features often come from a neural network that someone else has trained. Such a vector is
 called an *embedding*. We took 1,200 definitions from the dictionary WordNet {cite:p}`wordnet2006`,
 whose lexicographers filed 400 of them under each of "animal", "food" and "plant". The language
-model all-MiniLM-L6-v2 turned each definition into 384 numbers. Both data sets come with the
-library, and so do their licences.
+model all-MiniLM-L6-v2 turned each definition into 384 numbers.
 
-With more than two classes, we fit one score for each class against the rest, and predict the class
-whose score is highest. We train three learners on $n$ random rows, and test them on the others.
+For the genes we now add the 20 test samples of the same study, which makes 83. We fit one score for
+each class against the rest, and predict the class whose score is highest. Three learners train on
+$n$ random rows, and are tested on rows that none of them has seen.
+
+:::{dropdown} Details of the experiment
 Ridge regression gets the summed variance of the columns as its penalty, with no tuning. Three of
 the embeddings' 384 directions hold nothing but rounding error, and `rcond` tells least squares to
-ignore them.
+ignore them. The test rows are those outside the largest training set. Both data sets come with the
+library, and so do their licences.
+:::
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 test_genes, test_kinds = op.example_data("genes test")
 tables = {
     "genes": (np.r_[genes, test_genes], np.r_[kinds, test_kinds]),
@@ -171,26 +200,26 @@ r"""
 :name: figure-three-losses
 :alt: On genes the three learners' errors fall together. On definitions least squares has a tall peak at 384 rows, while the SVM and ridge stay low. The share of support vectors falls as rows are added.
 
-Three learners on two real data sets. Means of {glue:text}`splits` random splits, in bands of two
-standard errors. The lower panels show the SVM's fraction of support vectors.
+Three learners on the 83 tumours and the 1,200 definitions. Means of {glue:text}`splits` random
+splits, in bands of two standard errors. The lower panels show the SVM's fraction of support vectors.
 ```
 
-On the genes (a) the loss hardly matters. On the definitions (b) it matters enormously. At
-$n = 384$, least squares is wrong on {glue:text}`peak` of the test rows, where guessing would be
-wrong on 67%. The SVM is wrong on {glue:text}`svm_at_peak`, and ridge regression on
-{glue:text}`ridge_at_peak`. More data made least squares *worse*.
+On the genes (a) the loss hardly matters: the SVM's curve all but hides that of least squares. On
+the definitions (b) it matters enormously. At $n = 384$, least squares is wrong on {glue:text}`peak`
+of the test rows, where guessing would be wrong on 67%. The SVM is wrong on
+{glue:text}`svm_at_peak`, and ridge regression on {glue:text}`ridge_at_peak`. More data made least
+squares *worse*.
 
 The theory of this book accounts for the whole curve. With few rows, most are support vectors (d),
 so the SVM is nearly least squares, as in {doc}`Chapter 2 <support_vectors>`. As $n$ grows that
 fraction falls, and the two part ways.
 
-The peak is the double descent of {numref}`figure-double-descent`. The interpolator has
-$\|\hat\alpha\|^2 = y^\top K^{-1} y$. For random features, the
-{ref}`least eigenvalue <concentration>` of $K$ is about $(\sqrt d - \sqrt n)^2$, which vanishes as
-$n$ reaches $d$. So fitting the last bits of the labels takes huge weights, and those are pure
-contamination. Ridge regression adds its penalty to every eigenvalue, and escapes. The SVM escapes
-too, because it interpolates only its support vectors. At the peak there are about {glue:text}`held`
-of those, far fewer than the features.
+The peak is the double descent of {numref}`figure-exact-descent`. No linear score explains the
+labels fully, and the price of fitting the rest explodes at $n = d$. For random features the
+{ref}`least eigenvalue <concentration>` of $K$ is about $(\sqrt d - \sqrt n)^2$, so the weights,
+whose squared length is $y^\top K^{-1} y$, become huge. Ridge regression adds its penalty to every
+eigenvalue, and escapes. The SVM escapes too, because it interpolates only its support vectors. At
+the peak there are about {glue:text}`held` of those, far fewer than the features.
 
 So "the loss does not matter" is a statement about one regime, in which the effective dimension is
 far above $n$. Outside it, the hinge loss or a penalty is the safer choice.
@@ -214,14 +243,13 @@ between training rows its *narrowness*. A wide kernel finds all images alike. A 
 each image like itself and little else, so that $K$ approaches the identity, just as it did with
 many useless features.
 
-We split the rows at random into a training set and a *test set*,
-with both classes in their proportions, and measure the errors on the test set. Here is one split in
-plain NumPy. The interpolator has the coefficients $c = K^{-1} y$, and the signs of $y_i c_i$ tell
-us whether it is the SVM too.
+Here is one random split into training and test rows, with both classes in their proportions. The
+interpolator has the coefficients $c = K^{-1} y$, and the signs of $y_i c_i$ tell us whether it is
+the SVM too.
 """
 
 
-# %%
+# %% tags=["hide-input"]
 def split(rng):
     X, y = P.data.X, P.data.y  # the two digits, or your file
     share, train = min(P.n / len(y), 2 / 3), np.zeros(len(y), dtype=bool)
@@ -231,6 +259,7 @@ def split(rng):
     return X[train], y[train], X[test], y[test]
 
 
+# %%
 X, y, X_test, y_test = split(op.random_stream(P.seed, "by hand"))
 apart, test_apart = cdist(X, X, "sqeuclidean"), cdist(X_test, X, "sqeuclidean")
 
@@ -247,12 +276,13 @@ for narrowness in (1, 16):
 # %% [markdown]
 r"""
 Narrowing the kernel has made every point a support vector and spoilt the scores as numbers, but
-their signs are about as good as before. To see the whole path we repeat this with the library's
-learners, and leave out any kernel that is too wide to separate a training set in double precision.
+their signs are about as good as before. To see the whole path, we try many kernels on many splits.
+For comparison, the *nearest-neighbour rule* gives each test row the label of its nearest training
+row.
 """
 
 
-# %%
+# %% tags=["remove-output", "hide-input"]
 def rbf(X, narrowness):
     return op.Kernel("rbf", narrowness * op.Kernel("rbf").scaled_to(X).gamma)
 
@@ -285,14 +315,6 @@ def solved_every_time(frame, column):
     return frame
 
 
-# %% [markdown]
-r"""
-Each trial makes one split, and tries every kernel
-on it. For comparison it also gives each test row the label of its nearest training row.
-"""
-
-
-# %% tags=["remove-output"]
 def narrower_kernels(rng):
     X, y, X_test, y_test = split(rng)
     neighbour_error = np.mean(y[rbf(X, 1)(X_test, X).argmax(axis=1)] != y_test)
@@ -320,9 +342,9 @@ The RBF kernel, with no intercept. Means of {glue:text}`trials` random splits, i
 standard errors. A narrowness is left out if some split cannot be separated in double precision.
 ```
 
-Panel (a) is {numref}`figure-2.1` again. Panels (b) and (c) are the middle regime of
-{prf:ref}`theorem-1`: the score on a new image shrinks until it is no better than predicting 0, and
-its sign stays right.
+In panel (a) every point becomes a support vector, as in {numref}`figure-2.1`. Panels (b) and (c)
+are the middle regime of {prf:ref}`theorem-1`: the score on a new image shrinks until it is no
+better than predicting 0, and its sign stays right.
 
 The likeness should not be pushed too far. With a very narrow kernel, one training image outweighs
 all the others, so the rule becomes the nearest-neighbour rule, and panel (c) heads for that line.
@@ -371,7 +393,7 @@ r"""
 A hundred times the features give about a tenth of the error. Now we train the SVM on them.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 sizes = op.doublings(2 * P.n, P.max_ratio * P.n)
 
 
@@ -429,7 +451,7 @@ But the labels sum to zero only if the classes are exactly equal. With the label
 no such model can interpolate, however many features it has.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 X, y, _, _ = split(op.random_stream(P.seed, "one split"))
 narrow = rbf(X, max(P.narrowness))
 fewer, more = sorted((np.flatnonzero(y > 0), np.flatnonzero(y < 0)), key=len)
@@ -469,12 +491,12 @@ The picture that `check` draws after centring, with no intercept.
 ```
 
 The two classes' scores must cancel, so the SVM keeps the larger class on the margin and pushes the
-whole of the smaller one beyond it. The held-out errors (b) suffer too. After centring, every row
-overlaps a little with all the others, which outweighs this kernel's faint scores, and all held-out
-rows get one label. A researcher who counted support vectors here would conclude that the effect is
-absent. It is only hidden, and an intercept brings it back. With a very narrow kernel that has a
-price: the intercept outweighs the faint scores of new points, and they all get the larger class's
-label.
+whole of the smaller one beyond it (a). A researcher who counted support vectors here would conclude
+that the effect is absent. It is only hidden: in the table, an intercept brings it back.
+
+This kernel's faint scores are easily outweighed. After centring, every row overlaps a little with
+all the others, so all held-out rows get one label (b). An intercept outweighs them too, and gives
+every new point the larger class's label.
 """
 
 # %% tags=["remove-input"]
@@ -530,8 +552,9 @@ kernels and centring for your file, run `overparam run real_data -p file=FILE -p
 ```{exercise} The trap in closed form
 :label: exercise-trap
 
-Take $K = I$ and centre the features. With classes of sizes $n_+ > n_-$ and no intercept, what are
-the margins under the SVM, and under least squares?
+Take $n$ points with the Gram matrix $K = I$, and centre the features.
+With classes of sizes $n_+ > n_-$ and no intercept, what are the margins under the SVM, and under
+least squares?
 ```
 
 ```{solution-start} exercise-trap
@@ -561,7 +584,7 @@ r"""
 
 Make two tables of 30 rows and 3,000 columns: one of pure noise, and one in which every column also
 carries a multiple of three shared factors. Label both by the sign of the first factor. What does
-`check` say?
+`op.check` say?
 ```
 
 ```{solution-start} exercise-wide
@@ -593,9 +616,9 @@ r"""
 ```{exercise} All ten digits
 :label: exercise-ten-digits
 
-Run `overparam run real_data -p "digits=[1, 7]"` to try another pair. Then use the estimators to set
-each of the ten digits against the rest. With a narrow kernel, do the SVM and the interpolator still
-agree?
+Run `overparam run real_data -p "digits=[1, 7]"` to try another pair. Then use `HardMarginSVC` and
+`MinNormClassifier` from `overparam.estimators` to set each of scikit-learn's ten digits against the
+rest. With a narrow RBF kernel, do the two still agree?
 ```
 
 ```{solution-start} exercise-ten-digits
@@ -631,7 +654,8 @@ r"""
 :label: exercise-move-the-peak
 
 We blamed the peak of {numref}`figure-three-losses` on $n$ reaching $d$. Test that: keep only the
-first 96 columns of the embeddings, and predict where least squares is worst.
+first 96 columns of the embeddings in `op.example_data("definitions")`, and
+predict where least squares is worst.
 ```
 
 ```{solution-start} exercise-move-the-peak

@@ -81,6 +81,18 @@ class Parameters(ChapterParameters):
         return waves + FLOATS_A_ROW * self.trials * (20 + len(self.narrowness))
 
 
+def overlaps(frame: pd.DataFrame) -> Figure:
+    figure, axes = panels(*frame["data"].unique(), height=2.6, sharey=True)
+    for panel, (_, rows) in zip(axes, frame.groupby("data", sort=False), strict=True):
+        cosines = rows.pivot_table(index="row", columns="other", values="cosine")
+        mesh = panel.pcolormesh(cosines, cmap="Blues", vmin=0, vmax=1)
+        panel.set(xlabel="row", ylim=(len(cosines), 0), aspect=1)
+        panel.grid(visible=False)
+    axes[0].set_ylabel("row")
+    figure.colorbar(mesh, ax=axes, label="cosine", shrink=0.8)
+    return figure
+
+
 def narrowing(frame: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(style.WIDTH, 5.6), layout="constrained")
     axes = figure.subplot_mosaic("aa;bc")

@@ -34,7 +34,7 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "Trained on 48 of Khan's tumour samples, least squares tells the four classes apart "
             "about as well as the SVM.",
             alike(genes),
-            Control("So it does on 384 definitions.", alike(square)),
+            Control("Least squares does as well as the SVM on 384 definitions.", alike(square)),
             method=f"The tolerance is under two of the 35 test rows. {method}",
         ),
         Claim(
@@ -43,7 +43,7 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "On 384-dimensional embeddings of definitions, the error of least squares has a high "
             "peak at 384 training rows, which the SVM and ridge regression do not share.",
             peaks("least squares"),
-            Control("The SVM has such a peak.", peaks("SVM")),
+            Control("The SVM's error has a high peak at 384 rows.", peaks("SVM")),
             method=method,
         ),
     ]
@@ -70,7 +70,9 @@ def narrowing(frame: pd.DataFrame) -> list[Claim]:
             "On the digits, or the table given in their place, the fraction of support vectors "
             "rises to 1 as an RBF kernel narrows.",
             proliferates(narrowest),
-            Control("It is 1 for the widest kernel already.", proliferates(widest)),
+            Control(
+                "Every point is a support vector even for the widest kernel.", proliferates(widest)
+            ),
         ),
         Claim(
             "middle-regime-on-real-data",
@@ -78,7 +80,10 @@ def narrowing(frame: pd.DataFrame) -> list[Claim]:
             "On the digits, or the table given in their place, the interpolator with the narrowest "
             "RBF kernel fails at regression on the labels, and succeeds at classification.",
             middle_regime(narrowest),
-            Control("The kernel is the widest.", middle_regime(widest)),
+            Control(
+                "Regression fails and classification succeeds with the widest kernel.",
+                middle_regime(widest),
+            ),
         ),
     ]
 
@@ -97,7 +102,7 @@ def random_features(frame: pd.DataFrame) -> Claim:
         "With more random Fourier features, the fraction of support vectors approaches that of the "
         "kernel which they imitate.",
         test(frame["kernel_support_fraction"]),
-        Control("It approaches 1.", test(1)),
+        Control("The fraction of support vectors approaches 1.", test(1)),
     )
 
 
@@ -122,5 +127,7 @@ def centring(features: Array, y: Array) -> Claim:
         "With unequal classes, centring the features breaks the equality of the SVM and least "
         "squares, and an intercept restores it.",
         test(features, y),
-        Control("The classes are equal.", test(features[equal], y[equal])),
+        Control(
+            "Centring breaks the equality for equal classes too.", test(features[equal], y[equal])
+        ),
     )
