@@ -285,6 +285,8 @@ def test_the_svm_learns_in_a_dimension_where_no_points_pair():
         errors.append(np.mean(y[1] * fit.scores(X[1]) <= 0))
     assert len(op.largest_pairing(X[0], y[0], X[1], y[1], c)) == 0
     assert errors[1] < min(0.05, errors[0] / 2)
+
+
 def test_a_negative_penalty_beats_the_bilevel_interpolator():
     variances = op.Bilevel(64, 1.5, 0.6, 0.5).weights()
     scales, rng = np.sqrt(variances / variances.sum()), np.random.default_rng(0)
