@@ -2,20 +2,14 @@
 r"""
 # 0. Background
 
-This book studies linear models that have more features than training points. It needs a handful
-of tools from optimisation and probability, and this chapter builds them all on one example with
-two points. You can do every calculation with a pencil.
+A model with more weights than training points can fit them in endless ways. **Which fit should we
+take?** This chapter builds the book's three answers, the shortest fit, ridge regression and the
+support vector machine, on an example that you can work with a pencil. Its later sections hold tools
+that you can fetch when a link sends you here.
 
-**What you need.** You should know how to multiply and invert small matrices, what an eigenvalue
-and a gradient are, and the mean, variance and normal distribution of a first course in
-probability. If you also know ridge regression and the dual of the SVM, go on to
-{doc}`Chapter 1 <regimes>`, and come back when a link sends you here. The
+**What you need.** Small matrices, eigenvalues and gradients, and a first course in probability. If
+you know ridge regression and the dual of the SVM, go on to {doc}`Chapter 1 <regimes>`. The
 {doc}`glossary <glossary>` defines each term in a sentence.
-
-Every chapter is a program as well as a text. The folded cell below holds its parameters, which the
-code reads as `P.n`, `P.seed` and so on. (`P` also has a few things made from them, which comments
-explain.) The next one imports NumPy as `np` and this book's library as `op`. Calls to `show` and
-`plots` only draw what has been computed, and `fixed` rounds a number.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -39,8 +33,29 @@ P = Parameters.from_notebook(globals())
 style.use_theme()
 show.numbers(n=P.n, trials=P.trials)
 
+# %% tags=["remove-output", "hide-input"]
+row = np.array([2.0, 1])
+fits = pd.DataFrame(
+    [row, row / (row @ row), [-0.1, 1.2]],
+    index=pd.Index(["features", "shortest", "another"], name="vector"),
+    columns=["first", "second"],
+).reset_index()
+show.figure("figure-projection", plots.projection(fits), fits)
+
 # %% [markdown]
 r"""
+```{glue:figure} figure-projection
+:name: figure-projection
+:alt: In the plane of two weights, all exact fits form a line. The shortest meets that line at a right angle. Another fit is the shortest plus a remainder along the line.
+
+The smallest case. One point has the features $(2, 1)$ and the label 1, so two weights $\alpha_1$
+and $\alpha_2$ fit it if $2\alpha_1 + \alpha_2 = 1$.
+```
+
+Every point of the black line fits. Drop any of them at a right angle onto the direction of the
+features, and you land on the same spot, its *projection*. That spot is the shortest fit, and every
+other fit adds a remainder that the training point cannot see.
+
 ## The example
 
 A *training set* is a list of $n$ points. Point $i$ is described by a vector $\phi_i$ of $d$
@@ -58,8 +73,12 @@ $f = \alpha \cdot \phi$, and predicts the sign of that score as the label. A *le
 that chooses the weights from the training set. The model is *overparameterized* if $d > n$, as
 here.
 
-Think of the first feature as a real measurement, whose sign is the label. The other two say
-nothing about labels. Each of them merely marks one of the two points.
+Think of the first feature as a real measurement, whose sign is the label. The other two are
+useless: each merely marks one of the two points.
+
+Every chapter is a program too. The folded cells at the top hold its parameters, `P`, and import
+NumPy as `np` and this book's library as `op`. Calls to `show` and `plots` only draw, and `fixed`
+rounds a number.
 """
 
 # %%
@@ -88,7 +107,7 @@ The scores are $0.4$ and $-1.2$. One weight cannot hit two labels, so it comprom
 With all three features we have the opposite trouble. The demand $\Phi\alpha = y$ is two equations
 in three unknowns, so a whole line of weight vectors fits the labels exactly. Such a model is said
 to *interpolate*. The usual way to pick one is to take the shortest, the *minimum-norm
-interpolator*. We find it in three steps.
+interpolator*. We find it as in {numref}`figure-projection`.
 
 1. Split any $\alpha$ into a combination of the rows, $\Phi^\top c$, and a remainder $u$ that is
    orthogonal to every row. The remainder changes no training score, since $\Phi u = 0$.
@@ -138,7 +157,7 @@ $$
 for a *penalty* $\tau > 0$. Its gradient vanishes when
 $\Phi^\top (\Phi\alpha - y) + \tau\alpha = 0$. So $\alpha$ is again a combination $\Phi^\top c$ of
 the rows, and putting that in shows that $(K + \tau I) \, c = y$ will do, where $I$ is the identity
-matrix. Hence $\alpha = \Phi^\top (K + \tau I)^{-1} y$. Compare that with
+matrix. Hence $\alpha = \Phi^\top (K + \tau I)^{-1} y$. Compare
 {eq}`equation-interpolator`: **a ridge penalty adds a multiple of the identity to the Gram matrix.**
 With a single feature $x$, the solution is
 
@@ -151,13 +170,13 @@ With a single feature $x$, the solution is
 So ridge regression keeps a fraction of the least-squares weight, and the fraction falls as the
 penalty grows. In the example, the penalty $\tau = 1$ gives $\alpha_1 = 4/11$.
 
-We have seen $4/11$ before. It is the weight that the interpolator put on the first feature, with no
-penalty at all. This is no accident. The two useless features add exactly $I$ to the Gram matrix of
+The interpolator put the same $4/11$ on the first feature, with no penalty at all. The two
+useless features add exactly $I$ to the Gram matrix of
 the first one, just as the penalty does. **Useless features act as a ridge penalty.** Much of this
-book unfolds from that one observation.
+book unfolds from that.
 """
 
-# %%
+# %% tags=["hide-input"]
 x = X[:, 0]
 print("ridge on the first feature alone:", fixed(x @ y / (x @ x + 1), 4))
 print("the interpolator's first weight: ", fixed(interpolator[0], 4))
@@ -181,6 +200,33 @@ $$
 This is the *primal* problem. The distance from point $i$ to the *boundary*, the plane where the
 score is 0, is its margin divided by $\|\alpha\|$. So the shortest weights give the boundary that
 stays farthest from the nearest point.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+flat = np.linalg.cholesky(K)  # two points of the plane with the same Gram matrix
+points = pd.DataFrame(flat, columns=["x1", "x2"]).assign(y=y)
+frames = []
+for name, weights in (
+    ("binary", interpolator),
+    ("svm", op.hard_margin_svm(X, y).weights),
+):
+    w1, w2 = np.linalg.solve(flat, X @ weights) / np.linalg.norm(weights)
+    frames.append(points.assign(learner=name, w1=w1, w2=w2, offset=flat @ [w1, w2]))
+strips = pd.concat(frames, ignore_index=True)
+show.figure("figure-margin", plots.margins(strips), strips)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-margin
+:name: figure-margin
+:alt: Two points and a boundary inside an empty strip. The interpolator's strip touches both points. The SVM's is turned and slightly wider, and touches only the first.
+
+Our two points, in the plane that $\phi_1$ and $\phi_2$ span. The edges of each strip have the
+margin 1, and the numbers are distances from the boundary.
+```
+
+The interpolator must keep both points on the edges of its strip. The SVM lets the second point go,
+turns the boundary, and gains a wider strip.
 
 ### The dual problem
 
@@ -243,11 +289,11 @@ print("primal value", fixed(svm.weights @ svm.weights / 2), " dual value", fixed
 
 # %% [markdown]
 r"""
-The two values meet, and that is a proof of optimality which anyone can check. The library makes
-such a check on every answer before it returns one. We call such an answer *certified*.
+The primal and dual values meet, which proves the answer optimal. The library makes such a check on
+every answer, which we then call *certified*.
 
-The box below is the first of the book's *claims*. Each is a statement with a verdict, which the
-page computes afresh whenever it runs. The {doc}`ledger <ledger>` explains the verdicts.
+The line below unfolds into the first of the book's *claims*, which are statements that the page
+tests whenever it runs. The {doc}`ledger <ledger>` explains their verdicts.
 """
 
 # %% tags=["remove-input"]
@@ -265,13 +311,13 @@ slack. The least slack that a point with margin $u$ needs is $\max(0, 1 - u)$. T
 *soft-margin* SVM. It often has an *intercept* too, which is a constant $b$ that is added to every
 score and is not penalised.
 
-A *loss* is any price for one prediction. Three of them appear in this book, and each is a function
-of the margin. The squared loss is $(f - y)^2 = (1 - u)^2$. The *logistic loss* $\log(1 + e^{-u})$
+A *loss* is any price for one prediction. Ours are all functions of the margin.
+The squared loss is $(f - y)^2 = (1 - u)^2$. The *logistic loss* $\log(1 + e^{-u})$
 is a smooth relative of the hinge, and minimising it is called *logistic regression*. All logarithms
 in this book are natural ones.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 u = np.linspace(-1, 3, 401)
 losses = pd.DataFrame({"margin": u, "error": 1.0 * (u <= 0), "squared": (1 - u) ** 2})
 losses["hinge"], losses["logistic"] = np.maximum(0, 1 - u), np.log(1 + np.exp(-u))
@@ -288,9 +334,8 @@ Three losses, and the error that they stand in for, which is 1 for a wrong sign 
 
 Look to the right of the margin 1. The hinge is content there, and the logistic loss always wants a
 little more. The squared loss punishes a point for being *too* right, which seems a poor way to
-train a classifier. {doc}`Chapter 2 <support_vectors>` shows when that makes no difference. Notice
-also that the hinge never lies below the error, so a bound on the hinge loss is a bound on the error
-too.
+train a classifier. {doc}`Chapter 2 <support_vectors>` shows when that makes no difference. The
+hinge never lies below the error, so whatever bounds it bounds the error too.
 
 The *risk* of a model is its expected loss on a new point, drawn in the same way as the training
 points. A model *generalises* if its risk is small, and not only its loss on the training set.
@@ -317,8 +362,7 @@ so squaring a dot product has the effect of three quadratic features. The most u
 *radial basis function*, or RBF, kernel $k(x, x') = e^{-g \|x - x'\|^2}$. It is 1 for equal inputs
 and fades to 0 with distance, the faster the larger $g$ is. Expanding the exponential as a series
 shows that it is a dot product of infinitely many polynomial features.
-
-Let us interpolate our two points with it, and score some places on the way from one to the other.
+Here it interpolates our two points.
 """
 
 
@@ -336,7 +380,8 @@ r"""
 (dual-norms)=
 ## Dual norms and support functions
 
-Suppose that an adversary may move a point from $\phi$ to $\phi - \delta$. The score changes by
+In {doc}`Chapter 6 <robustness>` we train against an adversary, who may move a point from
+$\phi$ to $\phi - \delta$. The score changes by
 $-\alpha \cdot \delta$. If the allowed moves form a set $\mathcal N$, the most by which the score
 can fall is
 
@@ -346,7 +391,7 @@ $$
 
 This is the *support function* of the set. (The name has nothing to do with support vectors.) The
 usual sets are the balls of a *norm*, which is a way to measure length. The support function of a
-norm's unit ball is itself a norm, called the *dual norm*. Three cases matter to us.
+norm's unit ball is itself a norm, called the *dual norm*.
 
 | Allowed moves | Shape | The worst move | Support function |
 |:--|:--|:--|:--|
@@ -357,26 +402,131 @@ norm's unit ball is itself a norm, called the *dual norm*. Three cases matter to
 The first row is the Cauchy–Schwarz inequality, $\alpha \cdot \delta \le \|\alpha\| \|\delta\|$. The
 ordinary length is also called the Euclidean or $\ell_2$ norm, the sum of absolute values the
 $\ell_1$ norm, and the largest absolute value the $\ell_\infty$ norm. So $\ell_2$ is its own dual,
-and the other two are each other's. For our SVM, $(1, 1, 0)/2$, the table gives $1/\sqrt2$, $1$ and
-$1/2$. A blind search agrees.
+and the other two are each other's. For $\alpha = (4, 3)$ the table gives 5, 7 and 4. Let us search
+the edge of each ball.
 """
 
 # %%
-moves = np.indices((21, 21, 21)).reshape(3, -1).T - 10.0
-moves = moves[moves.any(axis=1)]
+angles = np.radians(np.arange(0, 360.5, 0.5))
+circle, alpha = np.column_stack([np.cos(angles), np.sin(angles)]), np.array([4, 3])
 
+edges = {}
 for shape, norm in (("disc", 2), ("square", np.inf), ("diamond", 1)):
-    on_the_edge = moves / np.linalg.norm(moves, norm, axis=1, keepdims=True)
-    print(
-        f"{shape:<8} largest fall of the score", fixed(max(on_the_edge @ svm.weights))
+    edges[shape] = circle / np.linalg.norm(circle, norm, axis=1, keepdims=True)
+    print(f"{shape:<8} largest fall", fixed(max(edges[shape] @ alpha)))
+
+# %% tags=["remove-output", "hide-input"]
+balls = pd.concat(
+    pd.DataFrame(edge, columns=["move_1", "move_2"]).assign(
+        shape=shape, fall=edge @ alpha, alpha_1=alpha[0], alpha_2=alpha[1]
     )
+    for shape, edge in edges.items()
+)
+show.figure("figure-norm-balls", plots.norm_balls(balls), balls)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-norm-balls
+:name: figure-norm-balls
+:alt: A disc, a square and a diamond. A line at right angles to the weights touches the disc along the weights, the square at a corner, and the diamond at its right tip.
+
+The three unit balls, and the direction of $\alpha = (4, 3)$.
+```
+
+All moves on a line at right angles to $\alpha$ lower the score equally. The dashed line is the
+farthest that still touches the ball, and it touches at the worst move.
+
+(concentration)=
+## Concentration
+
+We *built* our useless features to have the Gram matrix $I$. Random ones do much the same by
+themselves. To see it, let $G$ be an $n \times d$ matrix of independent *standard normal* entries,
+which have mean 0 and variance 1. Its Gram matrix $W = GG^\top$ is called a *Wishart matrix* with
+$d$ *degrees of freedom*. If $W / d$ is near the identity, all its eigenvalues must be near 1.
+
+The function `op.sweep` repeats an experiment, gives each such *trial* its own random numbers `rng`,
+and collects the answers in a table.
+"""
+
+
+# %% tags=["remove-output"]
+def extremes(rng):
+    G = rng.standard_normal((P.n, P.d))
+    for d in op.doublings(2 * P.n, P.d):  # 2n, 4n, 8n and so on
+        values = np.linalg.eigvalsh(G[:, :d] @ G[:, :d].T / d)
+        yield {"d": d, "least": values[0], "largest": values[-1]}
+
+
+spread = op.sweep(extremes, trials=P.trials, seed=(P.seed, "eigenvalues"))
+
+# %% tags=["remove-output", "hide-input"]
+spread["least_edge"] = (1 - np.sqrt(P.n / spread["d"])) ** 2
+spread["largest_edge"] = (1 + np.sqrt(P.n / spread["d"])) ** 2
+show.figure("figure-eigenvalues", plots.eigenvalues(spread), spread)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-eigenvalues
+:name: figure-eigenvalues
+:alt: The largest and the least eigenvalue close in on 1 from above and below as the number of features grows, just inside two theoretical curves.
+
+The extreme eigenvalues of a Wishart matrix of size {glue:text}`n`, divided by $d$. Means of
+{glue:text}`trials` draws, in bands of two standard errors that are thinner than the points.
+```
+
+All the eigenvalues are squeezed towards 1. Long random vectors have nearly the same length and are
+nearly orthogonal, so **$d$ random useless features act as a ridge penalty of about $d$.**
+
+This is a case of the *law of large numbers*: an average of many independent numbers is close to its
+expectation. A *concentration bound* says how close. We use four without proof.
+
+The eigenvalues of a Wishart matrix
+: Let $d \ge n$. Except with a chance of at most $2e^{-t^2/2}$, the square roots of all the
+  eigenvalues of $W$ lie within $\sqrt n + t$ of $\sqrt d$. These roots are the *singular values* of
+  $G$.
+
+Standard error
+: The mean of $n$ independent numbers, each with standard deviation $\sigma$, has the standard
+  deviation $\sigma / \sqrt n$. The bands in our figures reach two such standard errors to each
+  side.
+
+Hoeffding's inequality
+: If the numbers lie between 0 and 1, their mean exceeds its expectation by $t$ or more with a
+  chance of at most $e^{-2nt^2}$.
+
+The union bound
+: The chance that at least one of several events occurs is at most the sum of their chances. A
+  standard normal number exceeds $t$ with a chance of at most $e^{-t^2/2}$, so the largest of $n$ is
+  seldom much above $\sqrt{2 \log n}$. If they are independent, it is seldom much below that either.
+
+:::{dropdown} The language of limits: in probability, almost surely, and of order
+Theorems about large $n$ use two kinds of limit. Random numbers $Z_n$ tend to 0 *in probability* if,
+for every $t > 0$, the chance that $|Z_n| > t$ tends to 0. They do so *almost surely* if the whole
+sequence tends to 0 with probability 1, which is stronger. The *Borel–Cantelli lemma* is the usual
+bridge: if the chances of a sequence of events have a finite sum, then almost surely only finitely
+many of the events occur.
+
+Finally, $O(a_n)$ stands for any quantity that is at most a constant times $a_n$, and $o(1)$ for any
+that tends to 0. A quantity is *of order* $a_n$ if it lies between two positive multiples of $a_n$.
+:::
+"""
+
+# %% tags=["remove-input"]
+show.claims(claims.eigenvalues(spread, P))
 
 # %% [markdown]
 r"""
 (wishart)=
 ## Schur complements and Wishart matrices
 
-Split a system of equations into two blocks, with a zero on the right of the second:
+How much of a training point is new, given the others? The answer lets {doc}`Chapter 9 <limits>`
+shrink a million equations to a few, and gives {doc}`Chapter 10 <benign_overfitting>` an exact risk.
+You can leave this section until then.
+
+Remove from $\phi_1$ its projection on $\phi_2$. What is left is
+$\phi_1 + \frac3{10} \phi_2 = (0.1, 1, 0.3)$, with the squared length $11/10$. The first entry of
+$K^{-1}$ was its reciprocal. To see why, split a system of equations into two blocks, with a zero on
+the right of the second:
 
 $$
 \begin{pmatrix} A & B \\ B^\top & D \end{pmatrix}
@@ -390,24 +540,13 @@ $$
 (A - B D^{-1} B^\top) \, c_1 = t .
 $$
 
-Its matrix is the *Schur complement* of $D$. Solving it shows that the top left block of the whole
-matrix's inverse is the inverse of the Schur complement. For our $K$ the complement is
-$2 - 9/10 = 11/10$, and the first entry of $K^{-1}$ was indeed $10/11$.
+Its matrix is the *Schur complement* of $D$, and its inverse is the top left block of the whole
+matrix's inverse. For our $K$ the complement is $2 - 9/10 = 11/10$. In any Gram matrix, it is the
+Gram matrix of what is left of the first rows, once their projections on the other rows are removed.
 
-For a Gram matrix, this has a meaning. Take the rows of the first block, and remove from each its
-projection on the span of the other rows. The Schur complement is the Gram matrix of what is left.
-In the example, $\phi_1 + \frac3{10} \phi_2 = (0.1, 1, 0.3)$ is what is left of the first row, and
-its squared length is $1.1$.
-
-Now let $G$ be an $n \times d$ matrix of independent *standard normal* entries, which have mean 0
-and variance 1. Its Gram matrix $W = GG^\top$ is called a *Wishart matrix* of size $n$ with $d$
-*degrees of freedom*. For $n = 1$ it is a sum of $d$ squared normal numbers. That is a *chi-squared*
-variable, written $\chi^2_d$, with mean $d$ and variance $2d$; its root $\chi_d$ is a *chi*
-variable.
-
-The key to Wishart matrices is that a standard normal vector has no preferred direction. Rotate it,
-and it is standard normal again. So if we remove its projection on any $k$ directions that do not
-depend on it, what is left is standard normal in the other $d - k$. Apply that to the rows of $G$.
+Now take a Wishart matrix, the Gram matrix of standard normal rows of length $d$. Such a row has no
+preferred direction: rotate it, and it is standard normal again. So if we remove its projection on
+any $k$ directions that do not depend on it, what is left is standard normal in the other $d - k$.
 
 ```{prf:proposition} Eliminating rows of a Wishart matrix
 :label: proposition-wishart
@@ -416,9 +555,9 @@ In a Wishart matrix with $d$ degrees of freedom, the Schur complement of any $k$
 matrix with $d - k$ degrees of freedom.
 ```
 
-Each eliminated row costs one degree of freedom. Let us eliminate all rows but one, at $d = 2n$. The
-function `op.sweep` repeats a random experiment, gives each repetition its own random numbers `rng`,
-and collects the answers in a table.
+A Wishart matrix of size 1 is a sum of $d$ squared normal numbers. That is a *chi-squared* variable
+$\chi^2_d$, with mean $d$ and variance $2d$; its root $\chi_d$ is a *chi* variable. So eliminating
+all rows but one, at $d = 2n$, should leave a mean of $n + 1$.
 """
 
 
@@ -436,80 +575,6 @@ show.claims(claims.schur_complement(left, P))
 
 # %% [markdown]
 r"""
-(concentration)=
-## Concentration
-
-An average of many independent numbers is close to its expectation. That is the *law of large
-numbers*, and a *concentration bound* says how close. We use the following standard facts without
-proof.
-
-Standard error
-: The mean of $n$ independent numbers, each with standard deviation $\sigma$, has the standard
-  deviation $\sigma / \sqrt n$. The bands in our figures reach two such standard errors to each
-  side.
-
-Hoeffding's inequality
-: If the numbers lie between 0 and 1, their mean exceeds its expectation by $t$ or more with a
-  chance of at most $e^{-2nt^2}$.
-
-The union bound
-: The chance that at least one of several events occurs is at most the sum of their chances. A
-  standard normal number exceeds $t$ with a chance of at most $e^{-t^2/2}$, so the largest of $n$ is
-  seldom much above $\sqrt{2 \log n}$. If they are independent, it is seldom much below that either.
-
-The eigenvalues of a Wishart matrix
-: Let $d \ge n$. Except with a chance of at most $2e^{-t^2/2}$, the square roots of all the
-  eigenvalues of $W$ lie within $\sqrt n + t$ of $\sqrt d$. These roots are the *singular values* of
-  $G$.
-
-The last fact is the one that drives this book. It says that $W / d$ is close to the identity once
-$d$ is much larger than $n$. Long random vectors all have nearly the same length, and they are
-nearly orthogonal to each other.
-"""
-
-
-# %% tags=["remove-output"]
-def extremes(rng):
-    G = rng.standard_normal((P.n, P.d))
-    for d in op.doublings(2 * P.n, P.d):  # 2n, 4n, 8n and so on
-        values = np.linalg.eigvalsh(G[:, :d] @ G[:, :d].T / d)
-        yield {"d": d, "least": values[0], "largest": values[-1]}
-
-
-spread = op.sweep(extremes, trials=P.trials, seed=(P.seed, "eigenvalues"))
-spread["least_edge"] = (1 - np.sqrt(P.n / spread["d"])) ** 2
-spread["largest_edge"] = (1 + np.sqrt(P.n / spread["d"])) ** 2
-show.figure("figure-eigenvalues", plots.eigenvalues(spread), spread)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-eigenvalues
-:name: figure-eigenvalues
-:alt: The largest and the least eigenvalue close in on 1 from above and below as the number of features grows, just inside two theoretical curves.
-
-The extreme eigenvalues of a Wishart matrix of size {glue:text}`n`, divided by $d$. Means of
-{glue:text}`trials` draws, in bands of two standard errors that are thinner than the points.
-```
-
-All the other eigenvalues lie between the two sets of points, so all are squeezed towards 1. In our
-example we *built* useless features whose Gram matrix was the identity. Random useless features do
-the same by themselves: $d$ of them act as a ridge penalty of about $d$.
-"""
-
-# %% tags=["remove-input"]
-show.claims(claims.eigenvalues(spread, P))
-
-# %% [markdown]
-r"""
-Theorems about large $n$ use two kinds of limit. Random numbers $Z_n$ tend to 0 *in probability* if,
-for every $t > 0$, the chance that $|Z_n| > t$ tends to 0. They do so *almost surely* if the whole
-sequence tends to 0 with probability 1, which is stronger. The *Borel–Cantelli lemma* is the usual
-bridge: if the chances of a sequence of events have a finite sum, then almost surely only finitely
-many of the events occur.
-
-Finally, $O(a_n)$ stands for any quantity that is at most a constant times $a_n$, and $o(1)$ for any
-that tends to 0. A quantity is *of order* $a_n$ if it lies between two positive multiples of $a_n$.
-
 ## What we learned
 
 - The shortest weights that fit the labels are $\Phi^\top K^{-1} y$.
@@ -524,7 +589,8 @@ that tends to 0. A quantity is *of order* $a_n$ if it lies between two positive 
 ```{exercise} Move the second point
 :label: exercise-move-the-point
 
-Replace the $-3$ in $\Phi$ by $-a$, for $a \ge 1$. For which $a$ are both points support vectors?
+The point $(1, 1, 0)$ has the label $+1$, and $(-a, 0, 1)$ has the label $-1$. For which $a \ge 1$
+are both support vectors?
 ```
 
 ```{solution-start} exercise-move-the-point
@@ -550,8 +616,8 @@ r"""
 ```{exercise} Louder useless features
 :label: exercise-louder
 
-Multiply the last two columns of $\Phi$ by 3. What weight does the interpolator now put on the first
-feature?
+Triple the example's useless features, so that the points are $(1, 3, 0)$ and $(-3, 0, 3)$, with the
+labels $+1$ and $-1$. What weight does the interpolator now put on the first feature?
 ```
 
 ```{solution-start} exercise-louder
@@ -576,7 +642,8 @@ r"""
 :label: exercise-ellipse
 
 Let the moves be $\delta = Mu$ with $\|u\| \le 1$, for a fixed matrix $M$. Show that the support
-function is $\|M^\top \alpha\|$. Evaluate it for our SVM and $M = \operatorname{diag}(6, 8, 1)$.
+function is $\|M^\top \alpha\|$. Evaluate it for $\alpha = (1, 1, 0)/2$ and
+$M = \operatorname{diag}(6, 8, 1)$.
 ```
 
 ```{solution-start} exercise-ellipse
@@ -588,6 +655,8 @@ Here that vector is $(3, 4, 0)$, of length 5.
 """
 
 # %%
+moves = np.indices((21, 21, 21)).reshape(3, -1).T - 10.0
+moves = moves[moves.any(axis=1)]
 u = moves / np.linalg.norm(moves, axis=1, keepdims=True)
 searched = max((u * [6, 8, 1]) @ svm.weights)
 assert np.isclose(searched, 5)

@@ -24,7 +24,7 @@ def by_hand(X: Array, y: Array) -> Claim:
         "For the point $(1, 1, 0)$ with label $+1$ and the point $(-3, 0, 1)$ with label $-1$, the "
         "interpolator is $(4, 7, 1)/11$ and the SVM is $(1, 1, 0)/2$.",
         test([0.5, 0.5, 0]),
-        Control("The SVM is taken to be the interpolator.", test(interpolator)),
+        Control("The SVM of the two points is their interpolator.", test(interpolator)),
     )
 
 
@@ -40,7 +40,7 @@ def schur_complement(frame: pd.DataFrame, P: Parameters) -> Claim:
         "In a Wishart matrix of size $n$ with $2n$ degrees of freedom, the Schur complement of all "
         "rows but one has the mean $n + 1$.",
         test(P.n + 1),
-        Control("No degrees of freedom are lost, so the mean is $2n$.", test(2 * P.n)),
+        Control("Eliminating rows costs no degrees of freedom.", test(2 * P.n)),
         method="A tenth is well inside the gap to the control, which is about a half.",
     )
 
@@ -61,5 +61,5 @@ def eigenvalues(frame: pd.DataFrame, P: Parameters) -> Claim:
         r"The singular values of an $n \times d$ standard normal matrix lie within $\sqrt n + 3$ "
         r"of $\sqrt d$, except with a chance of at most $2e^{-9/2}$.",
         test(np.sqrt(P.n)),
-        Control(r"The term $\sqrt n$ is left out.", test(0)),
+        Control(r"The singular values lie within 3 of $\sqrt d$.", test(0)),
     )
