@@ -6,11 +6,10 @@ A linear model with more features than training points can fit any labels at all
 learn? And does the answer depend on the task, which may be *regression*, where we predict a number,
 or *classification*, where we predict only its sign?
 
-**It can, and it does.** Everything turns on how strongly the model favours the feature that
-matters. Favour it enough, and both regression and classification succeed. Favour it too little,
-and both fail. In between lies a range where the model's predictions shrink to almost nothing, yet
-keep the right signs. This chapter follows Chapter 1 of the thesis {cite:p}`narang2020`, and sets
-up the models that the rest of the book uses.
+**It can, and it does.** A model's predictions can shrink to almost nothing, and yet keep the right
+signs. Everything turns on how strongly it favours the feature that matters. As that preference
+weakens we pass three regimes: both tasks succeed, only classification does, and both fail. This
+chapter follows Chapter 1 of the thesis {cite:p}`narang2020`.
 
 **What you need.** From the background chapter:
 {ref}`the minimum-norm interpolator <least-squares>`, {ref}`ridge regression <ridge-regression>` and
@@ -55,10 +54,9 @@ show.numbers(sharp_p=P.sharp_p, sharp_r=P.sharp_r, sharp_d=P.sharp.d)
 r"""
 ## A first look
 
-Here is the effect on a problem that we can draw. The input is one number $x$, and the truth is the
-wave $\sqrt2 \sin \pi x$. We see its exact values at eight inputs. Our model is a sum of 400 sine
-waves, of which the slowest is the true one. We multiply wave $k$ by $k^{-1/4}$, which gives the
-model a mild preference for slow waves, and take the shortest weights that fit the eight values.
+The input is one number $x$, and the truth is the wave $\sqrt2 \sin \pi x$, which we see at eight
+inputs. Our model is a sum of 400 sine waves, of which the slowest is the true one. We multiply wave
+$k$ by $k^{-1/4}$, a mild preference for slow waves, and take the shortest weights that fit.
 """
 
 
@@ -71,6 +69,7 @@ def waves(x):
 seen = op.midpoints(8)  # the middles of eight equal parts of [-1, 1]
 weights = np.linalg.pinv(waves(seen)) @ waves(seen)[:, 0]  # the shortest solution
 
+# %% tags=["remove-output", "hide-input"]
 new = np.linspace(-1, 1, 4001)
 look = pd.DataFrame(
     {"x": new, "truth": waves(new)[:, 0], "score": waves(new) @ weights}
@@ -91,17 +90,131 @@ the truth.
 
 As a copy of the truth, the learned curve is a failure. It hugs zero, and reaches each training
 point by a thin spike. But it hardly ever leaves the shaded quarters: asked only for the *sign* of
-the truth, it is right on {glue:text}`right` of all inputs. The rest of the chapter explains how
-that can be, and says exactly when it happens.
+the truth, it is right on {glue:text}`right` of all inputs.
 
+## Survival and contamination
+
+That curve is a faint copy of the truth plus something else. We now measure both parts.
+
+An input $x$ has $d$ features $\phi(x)$, and feature $j$ has the variance $\lambda_j$. The truth is
+$f^*(x) = \alpha^* \cdot \phi(x)$, and the learned score is $f(x) = \hat\alpha \cdot \phi(x)$. Write
+$e_t$ for the vector with a 1 in place $t$ and zeros elsewhere.
+
+````{prf:assumption} One true feature
+:label: assumption-1
+
+The truth is a single feature, scaled to unit variance: $\alpha^* = e_t / \sqrt{\lambda_t}$. If the
+model favours some features, it is one of those. We take $t = 1$ unless we say otherwise.
+````
+
+On a new point the learned score then has two parts, $f = \mathrm{SU} \cdot f^* + B$. The
+*survival* says how much of the truth got through training:
+
+```{math}
+:label: equation-1.3
+\mathrm{SU} = \sqrt{\lambda_t} \, \hat\alpha_t .
+```
+
+The rest, $B = \sum_{j \ne t} \hat\alpha_j \phi_j(x)$, comes from features that only happened to
+help on the training set. If the features are uncorrelated, its standard deviation is the
+*contamination* {cite:p}`muthukumar2020harmless`:
+
+```{math}
+:label: equation-1.5
+\mathrm{CN}^2 = \sum_{j \ne t} \lambda_j \hat\alpha_j^2 .
+```
+
+Each task has its own risk on a new input. Below, $\operatorname{sgn}$ is the sign, $+1$ or $-1$.
+Predicting 0 gives $\mathcal R = 1$, and guessing gives $\mathcal C = 1/2$.
+
+```{prf:definition} Regression risk
+:label: definition-1.3.7
+
+$\mathcal R = \mathbb E \, (f(x) - f^*(x))^2$.
+```
+
+```{prf:definition} Classification risk
+:label: definition-1.3.8
+
+$\mathcal C = \Pr[\operatorname{sgn} f(x) \ne \operatorname{sgn} f^*(x)]$.
+```
+
+For the simplest random features, survival and contamination settle both risks.
+
+```{prf:definition} Gaussian features
+:label: definition-1.3.1
+
+The input is its own feature vector, with $d$ independent standard normal entries.
+Entry $j$ may then be scaled to the variance $\lambda_j$. If all have one variance, the features are
+*isotropic*.
+```
+
+```{prf:proposition} Exact risks
+:label: proposition-exact-risks
+
+For uncorrelated features, $\mathcal R = (1 - \mathrm{SU})^2 + \mathrm{CN}^2$. For Gaussian features
+and $\mathrm{SU} > 0$, also $\mathcal C = \frac1\pi \arctan(\mathrm{CN} / \mathrm{SU})$.
+```
+
+```{prf:proof}
+The error of the score is $f - f^* = (\mathrm{SU} - 1) f^* + B$. Its two terms are uncorrelated, so
+their mean squares add, and that gives $\mathcal R$.
+
+For Gaussian features, $f^*$ and $B/\mathrm{CN}$ are independent standard normal numbers. Take them
+as the coordinates of a point of the plane. Its direction from the origin is uniformly random. The
+true sign is that of its dot product with $(1, 0)$, and the learned sign is that of its dot product
+with $(\mathrm{SU}, \mathrm{CN})$. The angle between those two vectors is
+$\theta = \arctan(\mathrm{CN}/\mathrm{SU})$. Each sign is positive on a half-plane, and the two
+half-planes disagree on the two wedges of {numref}`figure-wedges`, each of angle $\theta$. The point
+falls there with the chance $2\theta / (2\pi)$.
+```
+"""
+
+# %% tags=["remove-output", "hide-input"]
+cases = pd.DataFrame({"survival": [0.7, 0.9, 0.3, 0.05]})
+cases["contamination"] = [0.45, 0.15, 0.05, 0.3]
+SU, CN = cases["survival"], cases["contamination"]
+cases["regression_risk"] = (1 - SU) ** 2 + CN**2
+cases["classification_risk"] = np.arctan2(CN, SU) / np.pi
+show.figure("figure-wedges", plots.wedges(cases[:1]), cases[:1])
+show.figure("figure-three-cases", plots.three_cases(cases[1:]), cases[1:])
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-wedges
+:name: figure-wedges
+:alt: Two arrows, the truth and the learned score, make an angle theta. The boundaries at right angles to them enclose two opposite wedges of the same angle, where the sign is wrong.
+
+The truth $(1, 0)$ and the learned score $(\mathrm{SU}, \mathrm{CN})$. Each is positive on its own
+side of the line at right angles to it.
+```
+
+Regression pays for the *distance* between the two tips, and classification only for the *angle*
+between the arrows. So **regression needs survival near 1, but classification needs only survival
+well above contamination.** That leaves three possibilities.
+
+```{glue:figure} figure-three-cases
+:name: figure-three-cases
+:alt: A long learned arrow near the truth has thin wedges. A short arrow in the same direction has the same wedges. A short arrow that points upwards has wedges that fill almost half the disc.
+
+The same picture for three learned scores (blue), with their risks.
+```
+
+From (a) to (b) the score shrinks to a third, which spoils regression and leaves the wedges as they
+were. Only in (c), where contamination has overtaken survival, does classification fail too.
+"""
+
+# %% tags=["remove-input"]
+show.claims(claims.formulas(P))
+
+# %% [markdown]
+r"""
 ## Why the classical bounds are silent
 
-Classical theory promises that test error is close to training error, for *every* model in a class
-at once, provided that the class is small. Size is measured by what the class can fit: the VC
-dimension counts labellings {cite:p}`vapnik1999`, and the Rademacher complexity measures correlation
-with noise {cite:p}`bartlett2002`. We will need neither definition. Linear models with $d \ge n$
-features are as large as can be by both measures, since they fit coin tosses as exactly as they fit
-the truth.
+Which of the three will a learner give us? Classical theory promises that test error is close to
+training error for *every* model in a class, provided that the class is too small to fit noise. The
+VC dimension {cite:p}`vapnik1999` and the Rademacher complexity {cite:p}`bartlett2002` are two
+measures of that size. But with as many features as points, a linear model fits even coin tosses.
 """
 
 # %%
@@ -112,126 +225,21 @@ print("fits pure noise:", op.min_norm_interpolator(X, coin_tosses).interpolates)
 
 # %% [markdown]
 r"""
-So among the models with no training error some are useless, and a bound that covers them all
-can promise nothing. The data cannot choose between these models. The choice is made by the
-learner's own preference, its *inductive bias*. With few features, that preference is a guard
-against noise. With many, it decides the outcome, and we must study the particular model that it
-picks. {doc}`Chapter 3 <margins>` asks whether "prefer a large margin" is the right preference.
-
-Two distinctions will recur.
-
-Imitating a function, or succeeding at a task
-: The thesis gives two examples. A function that equals the truth $f^*$ everywhere except at the
-  integers, where it is infinite, has no test error, because a random input is never an integer. And
-  $100 f^*$ is a poor copy of $f^*$, but a perfect classifier. So success does not mean likeness. A
-  function can even match the signs of $f^*$ on almost every input and still have a wrong sign close
-  to each of them, which is the subject of {doc}`Chapter 4 <adversarial>`.
-
-Parameters, or features
-: A neural network can gain parameters and keep its inputs. A linear model gains a parameter only
-  by gaining a feature, so it matters what the new features are. Following
-  {cite:t}`ilyas2019`, a feature is *useful* if it correlates with the label, and *robust* if small
-  changes of the input move it little. More useless features hurt ({numref}`figure-3.2`), and
-  more useful ones help ({numref}`figure-3.3`).
+So some models with no training error are useless, and a bound that covers them all can promise
+nothing. The choice among them is made by the learner's own preference, its *inductive bias*, and we
+must study the particular model that it picks.
 
 ## The set-up
 
-We have $n$ independent inputs $x_i$ and a known map $\phi$ that gives each of them $d$ features.
-The truth is linear, $f^*(x) = \alpha^* \cdot \phi(x)$, and there is no noise. Point $i$ has the
-real label $z_i = f^*(x_i)$ and the binary label $y_i = \operatorname{sgn} z_i$, which is its sign,
-$+1$ or $-1$. The matrix $\Phi$ holds the training features, a row for each point.
-
-### Four families of features
-
-The book draws its features from four families. Gaussian features are the simplest to analyse, and
-the theorem of this chapter is about them. We call them *isotropic* as long as they all have one
-variance.
-
-```{prf:definition} Gaussian features
-:label: definition-1.3.1
-
-The input is its own feature vector, with $d$ independent standard normal entries.
-```
-
-```{prf:definition} Weak features
-:label: definition-1.3.2
-
-Every entry is a noisy copy of one hidden number: $x_j = U + W_j$, with each $W_j$ standard normal
-and $U$ uniform on $[-1, 1]$. The label is $\operatorname{sgn} U$.
-```
-
-Weak features {cite:p}`belkin2019` are all useful, though each says little. Their label is no
-linear function of $x$, so they stand a little outside the set-up. Chapter 3 makes $U$ fainter.
-
-```{prf:definition} Fourier features on a grid
-:label: definition-1.3.3
-
-The inputs are regularly spaced in $[-1, 1]$, and
-$\phi(x) = (1, \sqrt2 \sin \pi x, \sqrt2 \cos \pi x, \sqrt2 \sin 2\pi x, \dots)$.
-```
-
-```{prf:definition} Fourier features at random inputs
-:label: definition-1.3.4
-
-The same map, at inputs drawn uniformly from $[-1, 1]$.
-```
-
-The thesis prints $\sin kx$ and $\cos kx$. We add the $\pi$ and the $\sqrt2$, which make the
-features *orthonormal*: for a uniform $x$, each has mean square 1, and the product of two different
-ones has mean 0. The {doc}`notation page <notation>` lists this and our other readings. The true
-feature is $\sqrt2 \sin \pi x$, so the label is $\operatorname{sgn} x$.
-
-A learner sees its features only through the Gram matrix $K = \Phi\Phi^\top$, the table of
-similarities between training points.
-"""
-
-# %% tags=["remove-output"]
-points, features = 32, 129
-draws = op.random_stream(P.seed, "families")  # a NumPy generator of its own
-gaussian = draws.standard_normal((points, features))
-weak, labels = op.weak_features(draws, points, features, sigma=1, signal="uniform")
-inputs = np.sort(draws.uniform(-1, 1, points))
-
-families = {
-    "Gaussian": gaussian[np.argsort(gaussian[:, 0])],
-    "weak": weak[np.argsort(labels, kind="stable")],
-    "Fourier, regular": op.fourier_features(op.midpoints(points), features),
-    "Fourier, uniform": op.fourier_features(inputs, features),
-}
-i, j = np.indices((points, points)).reshape(2, -1)
-grams = pd.concat(
-    pd.DataFrame(
-        {"family": name, "i": i, "j": j, "similarity": (X @ X.T)[i, j] / features}
-    )
-    for name, X in families.items()
-)
-show.figure("figure-families", plots.gram_matrices(grams), grams)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-families
-:name: figure-families
-:alt: Four matrices. Three are close to diagonal. That of weak features has red blocks for equal labels and blue blocks for unequal ones.
-
-One Gram matrix from each family, with the points sorted by label. There are 32 points and 129
-features.
-```
-
-Three of the four are close to a multiple of the identity: each point resembles itself and little
-else, apart from a few close inputs in (d). That is what many useless features do, and it drives the
-first four chapters. Only the weak features show the two classes as blocks.
-
 ### Two weightings
 
-To express a preference, multiply feature $j$ by $\sqrt{\lambda_j}$, in training and in testing, so
-that it has the variance $\lambda_j$. Why is that a preference? Suppose that two features are copies
-of each other, except that the first is twice as large. To make a score of 1 we need
-$2\alpha_1 + \alpha_2 = 1$, and the shortest solution is $(2, 1)/5$. The larger feature supplies
-four fifths of the score. In general a learner that seeks short weights shares out the work in
-proportion to the variances.
+We express a preference through the variances. Suppose that two features are copies of each other,
+except that the first is twice as large. To make a score of 1 we need $2\alpha_1 + \alpha_2 = 1$,
+and the shortest solution is $(2, 1)/5$, as in {numref}`figure-projection`. The larger feature
+supplies four fifths of the score: short weights share out the work in proportion to the variances.
 
-The thesis uses two patterns of variances. In the first, all sizes are powers of $n$, so that one
-can let $n$ grow and keep the three exponents fixed.
+Our main pattern of variances has two levels. All its sizes are powers of the number $n$ of training
+points, so that $n$ can grow while the exponents stay fixed.
 
 ```{prf:definition} Bi-level weights
 :label: definition-1.3.5
@@ -247,8 +255,8 @@ $$
 \lambda_H = \frac{d \, n^{-q}}{s}, \qquad \lambda_L = \frac{d \, (1 - n^{-q})}{d - s} .
 $$
 
-For large $n$ the second is close to 1. So $p$ sets the number of features, $r$ sets how many are
-favoured, and $q$ sets how weakly. The second pattern has no sharp edge.
+So $p$ sets the number of features, $r$ sets how many are favoured, and $q$ sets how weakly. The
+other pattern has no sharp edge. Our first look used it, with $m = 1/2$.
 
 ```{prf:definition} Polynomial decay
 :label: definition-1.3.6
@@ -257,7 +265,7 @@ Feature $k$ has the variance $\lambda_k = k^{-m}$.
 ```
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 rows = []
 for share in (0.1, 0.25, 0.5, 0.75, 1.0):
     each = op.Bilevel(P.n, P.p, share * (P.p - P.r), P.r)
@@ -295,31 +303,13 @@ Polynomial decay over 100 features. Here the total is not fixed: it falls as $m$
 
 The two dials turn in opposite directions. A larger $q$ weakens the preference, until at
 $q = p - r$ all features are alike. A larger $m$ strengthens it.
-"""
 
-# %% tags=["remove-input"]
-show.claims(*claims.weights(levels, decaying))
+(two-risks-and-three-learners)=
+### Three learners
 
-# %% [markdown]
-r"""
-### Two risks and three learners
-
-Write $f(x) = \hat\alpha \cdot \phi(x)$ for the learned score, and let $x$ be a new input.
-
-```{prf:definition} Regression risk
-:label: definition-1.3.7
-
-$\mathcal R = \mathbb E \, (f(x) - f^*(x))^2$.
-```
-
-```{prf:definition} Classification risk
-:label: definition-1.3.8
-
-$\mathcal C = \Pr[\operatorname{sgn} f(x) \ne \operatorname{sgn} f^*(x)]$.
-```
-
-Our targets have unit variance, so predicting 0 gives $\mathcal R = 1$, and guessing gives
-$\mathcal C = 1/2$. All three learners choose the shortest weight vector that meets a demand.
+There is no noise. Training point $i$ has the real label $z_i = f^*(x_i)$ and the binary label
+$y_i = \operatorname{sgn} z_i$, and its features are row $i$ of $\Phi$. Classification learns from
+$y$, and regression from $z$.
 
 ```{prf:definition} Binary interpolator
 :label: definition-1.3.9
@@ -333,75 +323,16 @@ The shortest $\alpha$ with $\Phi\alpha = y$.
 The shortest $\alpha$ with $\Phi\alpha = z$.
 ```
 
+By {eq}`equation-interpolator` they are $\Phi^\top K^{-1} y$ and $\Phi^\top K^{-1} z$, where
+$K = \Phi\Phi^\top$ is the Gram matrix. For comparison we add the usual classifier.
+
 ```{prf:definition} Hard-margin support vector machine (SVM)
 :label: definition-1.3.11
 
 The shortest $\alpha$ with $y_i \, \alpha \cdot \phi(x_i) \ge 1$ for every $i$.
 ```
 
-Both interpolators have the closed form of {eq}`equation-interpolator`. For targets $v$, which are
-$y$ or $z$, the shortest solution is a combination $\Phi^\top c$ of the training rows, since any
-other part would add length and change no score. The demand $\Phi\Phi^\top c = v$ then gives
-$\hat\alpha = \Phi^\top K^{-1} v$.
-
-## Survival and contamination
-
-To understand a risk we split the learned score into the part that we wanted and the part that we
-did not. That is easiest if the truth is a single feature. Below, $e_t$ is the vector with a 1 in
-place $t$ and zeros elsewhere.
-
-````{prf:assumption} One true feature
-:label: assumption-1
-
-The truth is one of the favoured features, scaled to unit variance:
-$\alpha^* = e_t / \sqrt{\lambda_t}$ for some $t \le s$. We take $t = 1$, or $t = 2$ for Fourier
-features.
-````
-
-On a new point the learned score then has two parts, $f = \mathrm{SU} \cdot f^* + B$. The
-*survival* says how much of the truth got through training:
-
-```{math}
-:label: equation-1.3
-\mathrm{SU} = \sqrt{\lambda_t} \, \hat\alpha_t .
-```
-
-The rest, $B = \sum_{j \ne t} \hat\alpha_j \phi_j(x)$, comes from features that only happened to
-help on the training set. If the features are uncorrelated, its standard deviation is the
-*contamination* {cite:p}`muthukumar2020harmless`:
-
-```{math}
-:label: equation-1.5
-\mathrm{CN}^2 = \sum_{j \ne t} \lambda_j \hat\alpha_j^2 .
-```
-
-For Gaussian features these two numbers settle both risks, so we need no test sets.
-
-```{prf:proposition} Exact risks
-:label: proposition-exact-risks
-
-For uncorrelated features, $\mathcal R = (1 - \mathrm{SU})^2 + \mathrm{CN}^2$. For Gaussian features
-and $\mathrm{SU} > 0$, also $\mathcal C = \frac1\pi \arctan(\mathrm{CN} / \mathrm{SU})$.
-```
-
-```{prf:proof}
-The error of the score is $f - f^* = (\mathrm{SU} - 1) f^* + B$. Its two terms are uncorrelated, so
-their mean squares add, and that gives $\mathcal R$.
-
-For Gaussian features, $f^*$ and $B/\mathrm{CN}$ are independent standard normal numbers. Take them
-as the coordinates of a point of the plane. Its direction from the origin is uniformly random. The
-true sign is that of its dot product with $(1, 0)$, and the learned sign is that of its dot product
-with $(\mathrm{SU}, \mathrm{CN})$. The angle between those two vectors is
-$\theta = \arctan(\mathrm{CN}/\mathrm{SU})$. Each sign is positive on a half-plane, and the two
-half-planes disagree on two wedges of angle $\theta$. The point falls there with the chance
-$2\theta / (2\pi)$.
-```
-
-Try $\mathrm{SU} = 0.1$ and $\mathrm{CN} = 0.001$. The regression risk is $0.81$, hardly better than
-predicting zero. The classification risk is $0.003$. This is the main idea of the chapter:
-**regression needs survival near 1, but classification needs only survival well above contamination.**
-
-Let us measure both on one small training set, first in plain NumPy.
+Here is the binary interpolator on one small bi-level training set.
 """
 
 # %%
@@ -420,9 +351,8 @@ print(f"binary  SU {fixed(SU)}  CN {fixed(CN)}  R {fixed(R)}  C {fixed(C)}")
 
 # %% [markdown]
 r"""
-The library does that bookkeeping for us. A *problem* such as `GaussianFeatures` knows how to scale
-and label a sample, and what the exact risks of a fit are. A learner is any function from a sample
-to a fit. Here are all three learners on the same draw.
+In the library, a *problem* such as `GaussianFeatures` scales and labels a sample, and knows the
+exact risks of a fit. A learner is any function from a sample to a fit.
 """
 
 # %%
@@ -439,15 +369,15 @@ for name, learner in learners.items():
     print(f"{name:<7} SU {SU}  CN {CN}  R {R}  C {C}")
 
 # %% tags=["remove-input"]
-show.claims(claims.formulas(P))
+show.claims(*claims.weights(levels, decaying))
 
 # %% [markdown]
 r"""
 ## Three regimes
 
-As $q$ grows, the preference for the true feature fades, and we expect survival to fall. It first
-leaves 1, which ends regression. Later it sinks below the contamination, which ends classification.
-The thesis's first theorem says where these two things happen.
+As $q$ grows, the preference for the true feature fades, and survival falls. It first leaves 1,
+which ends regression. Later it sinks below the contamination, which ends classification. The
+thesis's first theorem, from {cite:t}`muthukumar2020classification`, says where.
 
 ```{prf:theorem} Three regimes
 :label: theorem-1
@@ -459,9 +389,6 @@ interpolator's $\mathcal R$ and the binary interpolator's $\mathcal C$ converge 
 2. If $1 - r < q < 1 - r + \frac{p - 1}{2}$, then $\mathcal R \to 1$ and $\mathcal C \to 0$.
 3. If $q > 1 - r + \frac{p - 1}{2}$, then $\mathcal R \to 1$ and $\mathcal C \to \frac12$.
 ```
-
-The thesis takes the theorem from {cite:t}`muthukumar2020classification`. It divides the plane of
-$q$ and $r$ into three regions.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -534,13 +461,9 @@ c = np.linalg.solve(strong * np.outer(z, z) + others @ others.T, z)
 
 kept = strong * (z @ z) / (strong * (z @ z) + d)
 stray = (1 - kept) * np.sqrt(z @ z / d)
-print("survival      ", fixed(strong * z @ c, 3), " predicted", fixed(kept, 3))
-print(
-    "contamination ",
-    fixed(np.linalg.norm(c @ others), 3),
-    " predicted",
-    fixed(stray, 3),
-)
+print("survival     ", fixed(strong * z @ c, 3), " predicted", fixed(kept, 3))
+found = np.linalg.norm(c @ others)
+print("contamination", fixed(found, 3), " predicted", fixed(stray, 3))
 
 # %% [markdown]
 r"""
@@ -612,13 +535,9 @@ $n$ it keeps $\mathcal C$ a little above 0.
 
 ### The experiment
 
-{numref}`figure-1.3` is the thesis's experiment. It repeats our plain NumPy cell at a larger $n$,
-for several values of $q$, and averages the risks over random training sets. The function
-`op.compare` runs every learner on every problem, and returns a table with a row for each trial.
-
-It never draws the {glue:text}`d` features. The unfavoured ones matter only through their Gram
-matrix $W$, and `sampler="gram"` draws that matrix directly. {doc}`Chapter 9 <limits>` shows how.
-The name beside the seed gives this experiment random numbers of its own.
+We repeat our small experiment at the thesis's sizes. The function `op.compare` runs every learner
+on every problem, with a row for each trial. The unfavoured features matter only through their Gram
+matrix, which `sampler="gram"` draws directly; {doc}`Chapter 9 <limits>` shows how.
 """
 
 # %% tags=["remove-output"]
@@ -637,21 +556,21 @@ show.figure("figure-1.3", plots.risks(risks, ensemble), risks)
 r"""
 ```{glue:figure} figure-1.3
 :name: figure-1.3
-:alt: Regression and classification risk of three learners rise smoothly with q. Dashed lines mark the two thresholds. The SVM joins the binary interpolator from about the first threshold on.
+:alt: Regression and classification risk of three learners rise smoothly with q, across three shaded and named regimes. The SVM joins the binary interpolator from about the first threshold on.
 
 Exact risks at $n$ = {glue:text}`n`, $d$ = {glue:text}`d` ($p$ = {glue:text}`p`, $r$ =
-{glue:text}`r`). Dashed lines part the three regimes. Means of {glue:text}`trials` draws, in bands
-of two standard errors that are mostly thinner than the lines.
+{glue:text}`r`). The shaded regimes are named for their limits. Means of {glue:text}`trials` draws,
+in bands of two standard errors that are mostly thinner than the lines.
 ```
 
-Between the dashed lines, regression has lost about half of what there is to gain, while
-classification is still well short of guessing. But there are no plateaus: **at this size the
-theorem's three regimes are one smooth crossover.** That is no mark against the theorem. Its
-rates are small powers of $n$, and in the middle of regime 2 survival falls only like $n^{-1/8}$.
+In the middle band, regression has lost about half of what there is to gain, while classification is
+still well short of guessing. But there are no plateaus: **at this size the three regimes are one
+smooth crossover.** The theorem's rates are small powers of $n$, and in the middle of regime 2
+survival falls only like $n^{-1/8}$.
 
-Two more things deserve a look. On the right, the SVM and the binary interpolator have the very
-same risks, which {doc}`Chapter 2 <support_vectors>` explains. On the far left, the SVM has a poor
-regression risk and a good classification risk, because it overshoots the scale of the truth.
+On the right, the SVM and the binary interpolator have the very same risks, which
+{doc}`Chapter 2 <support_vectors>` explains. On the far left, the SVM regresses poorly because it
+overshoots the scale of the truth.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -666,15 +585,9 @@ r"""
 Survival and contamination in the same draws, on one logarithmic scale.
 ```
 
-Contamination levels off near $\sqrt{n/d}$. It is survival that keeps falling: first away from 1,
-which ends regression, and then below the contamination, which ends classification.
-"""
+Contamination levels off near $\sqrt{n/d}$. It is survival that keeps falling, and in regime 3 it
+lies below that level.
 
-# %% tags=["remove-input"]
-show.claims(*claims.risks(risks, P), claims.crossover(P))
-
-# %% [markdown]
-r"""
 ### Where the regimes are sharp
 
 Survival is about $1 / (1 + n^{q - (1 - r)})$. To take it from 0.9 to 0.1, the power of $n$ must
@@ -682,12 +595,11 @@ grow by a factor of 81, and so $q$ must grow by $\log 81 / \log n$. That is 0.7 
 $n = 529$, while its regime 2 is only $(p - 1)/2 = 0.25$ wide. No plateau could fit.
 
 So the cheap way to see plateaus is to raise $p$. {doc}`Chapter 9 <limits>` takes the other way, and
-raises $n$ to a million. For this ensemble and these learners, `bilevel_risks` is a shortcut for
-`compare`.
+raises $n$ to a million.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def interpolators(qs, trials):
     both = ["real", "binary"]
     return op.bilevel_risks(
@@ -710,14 +622,12 @@ The same $n$ with $p$ = {glue:text}`sharp_p` and $r$ = {glue:text}`sharp_r`, whi
 {glue:text}`sharp_d` features. Means of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-Now there is a wide stretch in which regression has failed and classification has not.
-{numref}`figure-scores` shows what such a model does on new points.
-
-To see single predictions we need no features either. A new point has a standard normal true value,
-and its score is survival times that value, plus normal noise of the size of the contamination.
+Now there is a wide stretch in which regression has failed and classification has not. What does
+such a model predict? A new point's score is survival times its true value, plus normal noise of the
+size of the contamination.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 fits = interpolators(np.linspace(0, largest_q, P.frames + 2)[1:-1], trials=1)
 target, noise = op.random_stream(P.seed, "test points").standard_normal((2, 200))
 
@@ -745,10 +655,103 @@ its scores are magnified (b), the signal is still there. In regime 3 magnifying 
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.theorem(P), claims.range_of_q(P))
+show.claims(
+    *claims.theorem(P),
+    *claims.risks(risks, P),
+    claims.crossover(P),
+    claims.range_of_q(P),
+)
 
 # %% [markdown]
 r"""
+## Four families of features
+
+A linear model gains a parameter only by gaining a feature, so it matters what the new features are.
+Following {cite:t}`ilyas2019`, a feature is *useful* if it correlates with the label, and *robust*
+if small changes of the input move it little. Later chapters need three families beside the
+Gaussian one.
+
+```{prf:definition} Weak features
+:label: definition-1.3.2
+
+Every entry is a noisy copy of one hidden number: $x_j = U + W_j$, with each $W_j$ standard normal
+and $U$ uniform on $[-1, 1]$. The label is $\operatorname{sgn} U$.
+```
+
+Weak features {cite:p}`belkin2019` are all useful, though each says little.
+{doc}`Chapter 3 <margins>` finds that more of them help, where more useless ones hurt.
+
+```{prf:definition} Fourier features on a grid
+:label: definition-1.3.3
+
+The inputs are regularly spaced in $[-1, 1]$, and
+$\phi(x) = (1, \sqrt2 \sin \pi x, \sqrt2 \cos \pi x, \sqrt2 \sin 2\pi x, \dots)$.
+```
+
+```{prf:definition} Fourier features at random inputs
+:label: definition-1.3.4
+
+The same map, at inputs drawn uniformly from $[-1, 1]$.
+```
+
+Fourier features are *orthonormal*: for a uniform $x$, each has mean square 1, and the product of
+two different ones has mean 0. The true one is $\sqrt2 \sin \pi x$, so $t = 2$ and the label is
+$\operatorname{sgn} x$.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+points, features = 32, 129
+draws = op.random_stream(P.seed, "families")  # a NumPy generator of its own
+gaussian = draws.standard_normal((points, features))
+weak, labels = op.weak_features(draws, points, features, sigma=1, signal="uniform")
+inputs = np.sort(draws.uniform(-1, 1, points))
+
+families = {
+    "Gaussian": gaussian[np.argsort(gaussian[:, 0])],
+    "weak": weak[np.argsort(labels, kind="stable")],
+    "Fourier, regular": op.fourier_features(op.midpoints(points), features),
+    "Fourier, uniform": op.fourier_features(inputs, features),
+}
+i, j = np.indices((points, points)).reshape(2, -1)
+grams = pd.concat(
+    pd.DataFrame(
+        {"family": name, "i": i, "j": j, "similarity": (X @ X.T)[i, j] / features}
+    )
+    for name, X in families.items()
+)
+show.figure("figure-families", plots.gram_matrices(grams), grams)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-families
+:name: figure-families
+:alt: Four matrices. Three are close to diagonal. That of weak features has red blocks for equal labels and blue blocks for unequal ones.
+
+One Gram matrix from each family, with the points sorted by label. There are 32 points and 129
+features.
+```
+
+Three of the four are close to a multiple of the identity: each point resembles itself and little
+else, apart from a few close inputs in (d). That is what many useless features do, and it drives the
+first four chapters. Only the weak features show the two classes as blocks.
+
+The wedges of {numref}`figure-wedges`, however, need Gaussian features. The waves of
+{numref}`figure-first-look` pack their contamination into thin spikes. A score of that kind can have
+the right sign on almost every input, and still have a wrong one close to each, which is the subject
+of {doc}`Chapter 4 <adversarial>`.
+
+:::{dropdown} Notes on the thesis
+The thesis gives two examples of success without likeness. A function that equals the truth except
+at the integers, where it is infinite, has no test error, because a random input is never an
+integer. And $100 f^*$ is a poor copy of $f^*$, but a perfect classifier. It also contrasts linear
+models with neural networks, which can gain parameters and keep their inputs.
+
+The label of weak features is no linear function of $x$, so they stand a little outside the set-up.
+
+The thesis prints $\sin kx$ and $\cos kx$. We add the $\pi$ and the $\sqrt2$, which make the
+features orthonormal. The {doc}`notation page <notation>` lists this and our other readings.
+:::
+
 ## What we learned
 
 - A learner that seeks short weights favours the features of large variance.
@@ -765,8 +768,8 @@ r"""
 ```{exercise} Weights as a penalty
 :label: exercise-weights-as-penalty
 
-Show that interpolating with the columns scaled by $\sqrt{\lambda_j}$ gives the same function as
-interpolating with unscaled columns while minimising $\sum_j b_j^2 / \lambda_j$.
+Show that the shortest interpolator on features scaled by $\sqrt{\lambda_j}$ is the same function as
+the interpolator on unscaled features whose weights $b$ minimise $\sum_j b_j^2 / \lambda_j$.
 ```
 
 ```{solution-start} exercise-weights-as-penalty
@@ -797,8 +800,9 @@ r"""
 ```{exercise} Regression from signs
 :label: exercise-regression-from-signs
 
-Deep in regime 1, the binary interpolator behaves like least squares of $\operatorname{sgn} z$ on
-$z$. What are its survival and its regression risk in the limit?
+Deep in regime 1 of {prf:ref}`theorem-1`, the binary interpolator behaves like least squares of
+$\operatorname{sgn} z$ on a standard normal $z$. What are its survival and its regression risk in
+the limit?
 ```
 
 ```{solution-start} exercise-regression-from-signs
@@ -824,7 +828,8 @@ r"""
 :label: exercise-on-the-threshold
 
 {prf:ref}`theorem-1` says nothing about $q = 1 - r$. Predict the real interpolator's regression
-risk there. Then run `overparam run regimes -p p=3 -p qs=0.5` and read `figure-1.3.csv`.
+risk there, from its survival $1 / (1 + n^{q - (1 - r)})$.
+Then run `overparam run regimes -p p=3 -p qs=0.5` and read `figure-1.3.csv`.
 ```
 
 ```{solution-start} exercise-on-the-threshold

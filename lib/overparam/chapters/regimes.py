@@ -1,11 +1,12 @@
 """Chapter 1 of the thesis: classification is easier than regression."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Wedge
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
@@ -17,6 +18,7 @@ from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.studies.bilevel import floats_needed, require_solvable
 
 _REGIMES = {"both succeed": style.GREEN, "only classification": style.BLUE, "both fail": style.RED}
+_STACKED: dict[str, Any] = {"columns": 1, "sharex": True, "height": 2.3}
 
 
 class Parameters(ChapterParameters):
@@ -66,6 +68,37 @@ def first_look(frame: pd.DataFrame) -> Figure:
     return with_legend(figure)
 
 
+def wedges(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=3.7)
+    survival, contamination = frame.iloc[0][["survival", "contamination"]]
+    _wedges(axes, survival, contamination)
+    axes.plot([survival, 1], [contamination, 0], ":", color=style.INK)
+    for x, y, words in (
+        (0.6, -0.12, "truth"),
+        (0.55, 0.58, "learned"),
+        (0.98, 0.28, r"$\sqrt{\mathcal{R}}$"),
+        (0.33, 0.09, r"$\theta$"),
+        (-0.1, 0.36, r"$\theta$"),
+        (0.1, -0.36, r"$\theta$"),
+        (-0.27, 0.92, "wrong\nsign"),
+        (0.27, -0.92, "wrong\nsign"),
+        (-0.65, -0.3, "both\nnegative"),
+        (0.35, 0.92, "both\npositive"),
+    ):
+        axes.text(x, y, words, ha="center", va="center", size=12)
+    axes.set(xlabel="true value $f^*$", ylabel=r"the rest, $B / \mathrm{CN}$")
+    return figure
+
+
+def three_cases(frame: pd.DataFrame) -> Figure:
+    figure, axes = panels(*_REGIMES, columns=3, height=2.2)
+    for panel, (_, row) in zip(axes, frame.iterrows(), strict=True):
+        _wedges(panel, row["survival"], row["contamination"])
+        R, C = fixed(row["regression_risk"]), fixed(row["classification_risk"])
+        panel.set(xticks=[], yticks=[], xlabel=rf"$\mathcal{{R}} = {R}$, $\mathcal{{C}} = {C}$")
+    return figure
+
+
 def gram_matrices(frame: pd.DataFrame) -> Figure:
     families = frame.groupby("family", sort=False)
     figure, axes = panels(*frame["family"].unique(), height=2.3)
@@ -84,6 +117,8 @@ def bilevel_weights(frame: pd.DataFrame) -> Figure:
         indices, levels = rows[["first", "last"]].to_numpy().ravel(), rows["variance"].repeat(2)
         axes.plot(indices, levels, color=colour, label=f"$q = {q:.3g}$")
     axes.set(xlabel="feature $j$", ylabel=r"variance $\lambda_j$")
+    axes.set_title("favoured", loc="left")
+    axes.set_title("all the others", loc="right")
     log_scale(axes, "xy")
     return with_legend(figure)
 
@@ -117,14 +152,14 @@ def regime_map(frame: pd.DataFrame, point: Bilevel) -> Figure:
 
 
 def risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
-    figure, (left, right) = panels("regression", "classification")
+    figure, (left, right) = panels("regression", "classification", **_STACKED)
     _by_learner(left, frame, "regression_risk", ensemble)
     _by_learner(right, frame, "classification_risk", ensemble)
     return with_legend(figure)
 
 
 def sharp_risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
-    figure, (left, right) = panels("regression", "classification")
+    figure, (left, right) = panels("regression", "classification", **_STACKED)
     for axes, learner, measure, q, limit in (
         (left, "real", "regression_risk", ensemble.thresholds[0], 1),
         (right, "binary", "classification_risk", ensemble.thresholds[1], 0.5),
@@ -136,12 +171,15 @@ def sharp_risks(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
 
 
 def recovery(frame: pd.DataFrame, ensemble: Bilevel) -> Figure:
-    figure, (left, right) = panels("survival", "contamination", sharey=True)
+    figure, (left, right) = panels("survival", "contamination", sharey=True, **_STACKED)
     _by_learner(left, frame, "survival", ensemble)
     _by_learner(right, frame, "contamination", ensemble)
+    level = np.sqrt(ensemble.n / ensemble.d)
+    for axes in (left, right):
+        axes.axhline(level, label=r"$\sqrt{n/d}$", **style.GUIDE)
     log_scale(left, "y")
-    left.set_ylabel("SU or CN")
-    return with_legend(figure)
+    left.set_ylim(top=5 * frame["survival"].max())
+    return with_legend(figure, columns=4)
 
 
 def scores_on_new_points(frame: pd.DataFrame) -> Figure:
@@ -168,5 +206,26 @@ def _by_learner(axes: Axes, frame: pd.DataFrame, measure: str, ensemble: Bilevel
         # The SVM often lies on the binary interpolator, which must show through.
         mark = {"marker": "s", "markersize": 6} if learner == "binary" else {"markersize": 3.5}
         band(axes, rows, "q", measure, color=colour, label=name, **mark)
-    style.regime_lines(axes, ensemble.thresholds)
+    ends = [0, *ensemble.thresholds, ensemble.p - ensemble.r]
+    for number, (name, colour) in enumerate(_REGIMES.items(), start=1):
+        start, stop = ends[number - 1], ends[number]
+        axes.axvspan(start, stop, color=colour, alpha=0.12, linewidth=0)
+        place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "top"}
+        axes.text((start + stop) / 2, 0.97, f"{number}: {name}", place, size=11)
     axes.set(xlabel="bi-level exponent $q$", ylabel=measure.replace("_", " "))
+    axes.set(xlim=(0, 1.01 * ends[-1]), ymargin=0.25)
+    axes.label_outer()
+
+
+def _wedges(axes: Axes, survival: float, contamination: float) -> None:
+    angle, radius = np.degrees(np.arctan2(contamination, survival)), 1.25
+    axes.add_patch(Circle((0, 0), radius, color=style.GREY, alpha=0.13, linewidth=0))
+    for start in (90, 270):
+        axes.add_patch(Wedge((0, 0), radius, start, start + angle, color=style.RED, alpha=0.3))
+    for tip, colour in (((1, 0), style.INK), ((survival, contamination), style.BLUE)):
+        arrow = {"arrowstyle": "-|>", "color": colour, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
+        axes.annotate("", tip, (0, 0), arrowprops=arrow)
+        end = radius * np.array([-tip[1], tip[0]]) / np.hypot(*tip)
+        axes.plot(*np.transpose([end, -end]), color=colour, linewidth=1)
+    axes.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3), xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect=1)
+    axes.grid(False)

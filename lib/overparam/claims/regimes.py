@@ -46,7 +46,7 @@ def weights(bilevel: pd.DataFrame, decaying: pd.DataFrame) -> list[Claim]:
             "With the variances $k^{-m}$, a larger $m$ concentrates the variance on the early "
             "features, such as the first five.",
             concentrates(five),
-            Control("Their variance is not divided by the total.", concentrates(first_five)),
+            Control("A larger $m$ raises the first five variances.", concentrates(first_five)),
         ),
     ]
 
@@ -111,7 +111,7 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "Thesis, Section 1.4.1",
             "With bi-level Gaussian features, survival falls as $q$ grows.",
             both_fall("survival"),
-            Control("Contamination stands in for survival.", both_fall("contamination")),
+            Control("Contamination falls as $q$ grows.", both_fall("contamination")),
         ),
         Claim(
             "svm-joins-interpolator",
@@ -122,7 +122,7 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             joins(binary).provided(
                 last.d / last.head >= 3 * P.n * np.log(P.n), "No $q$ here is so large."
             ),
-            Control("The real interpolator stands in for the binary one.", joins(real)),
+            Control("The SVM has the real interpolator's risk.", joins(real)),
             method=r"Chapter 9 finds the change complete at $3n \log n$, so we ask for that. The "
             "tolerance is too small to see in Figure 1.3, and allows for a rare draw with one "
             "point just off the margin.",
@@ -143,7 +143,7 @@ def crossover(P: Parameters) -> Claim:
         "At the sizes of Figure 1.3, both risks in the middle of regime 2 are still more than "
         f"{_NEAR} from their limits.",
         test(P.ensembles[0]),
-        Control("The ensemble with the larger $p$ is used.", test(P.sharp)),
+        Control("With the larger $p$, both risks are as far from their limits.", test(P.sharp)),
     )
 
 
@@ -169,7 +169,9 @@ def theorem(P: Parameters) -> list[Claim]:
             f"regression risk tends to {limits[0]}, and the binary interpolator's classification "
             f"risk to {limits[1]}.",
             test(regime, limits),
-            Control("The limits are another regime's.", test(regime, _LIMITS[regime - 1])),
+            Control(
+                "The two risks tend to another regime's limits.", test(regime, _LIMITS[regime - 1])
+            ),
             method="It is judged at the regime's middle $q$, in the ensemble with the larger $p$. "
             "The tolerance is a tenth of the least distance between two regimes' limits. A finite "
             "$n$ counts against the theorem only if it is near a rival limit.",
@@ -192,7 +194,7 @@ def range_of_q(P: Parameters) -> Claim:
         "Thesis, Theorem 1",
         "The first regime includes $q = 0$, so a binary interpolator exists there.",
         printed,
-        Control("The printed statement, $q = 0$.", printed),
+        Control("A binary interpolator exists at $q = 0$.", printed),
         Amendment(
             "misprint",
             "The first regime needs $q > 0$, as Definition 1.3.5 does. At $q = 0$ only $s <"
