@@ -5,15 +5,14 @@ r"""
 A support vector machine is named for the few training points that hold up its boundary. How few
 are they when features far outnumber points?
 
-**They are all of them.** With enough useless features, every training point lands
-exactly on the margin. The SVM then *is* least squares on the labels, and it no longer matters
-which of the two losses you train with. This chapter follows Chapter 2 of the thesis
-{cite:p}`narang2020`. We watch the effect in three families of features, give an exact test for
-it, and then work out a small model in which everything has a closed form.
+**They are all of them.** With enough useless features, every training point lands exactly on the
+margin. The SVM then *is* least squares on the labels, and it no longer matters whether you train
+with the squared or the logistic loss. This chapter follows Chapter 2 of the thesis
+{cite:p}`narang2020`.
 
 **What you need.** {ref}`The SVM and its KKT conditions <svm-and-kkt>`,
 {ref}`ridge regression <ridge-regression>` and {ref}`the three losses <losses>` from the background
-chapter, and the families of features of {doc}`Chapter 1 <regimes>`.
+chapter, and the bi-level and Fourier features of {doc}`Chapter 1 <regimes>`.
 """
 
 # %% tags=["parameters", "hide-input"]
@@ -39,6 +38,7 @@ from overparam.claims import ridge_model as ridge_claims
 from overparam.claims import support_vectors as claims
 from overparam.report import show, style
 from overparam.report.numbers import fixed, percent
+from scipy.integrate import solve_ivp
 
 op.require_version("0.3")
 P = Parameters.from_notebook(globals())
@@ -49,22 +49,10 @@ show.numbers(n=P.n, trials=P.trials, d=P.ensembles[0].d, s=P.ensembles[0].s)
 r"""
 ## Counting
 
-Stack the features of $n$ training points as the rows $\phi_i$ of an $n \times d$ matrix $\Phi$,
-with labels $y_i = \pm 1$. The hard-margin SVM and the binary interpolator both look for the
-shortest weight vector. They differ in one symbol:
-
-$$
-\begin{aligned}
-\hat\alpha_{\mathrm{SVM}} &= \arg\min \|\alpha\| \ \text{ with } \ y_i \, \phi_i \cdot \alpha \ge 1, \\
-\hat\alpha_{\mathrm{binary}} &= \arg\min \|\alpha\| \ \text{ with } \ y_i \, \phi_i \cdot \alpha = 1 .
-\end{aligned}
-$$
-
-The number $y_i \, \phi_i \cdot \alpha$ is the *margin* of point $i$, and a *support vector* is a
-point whose margin under the SVM is exactly 1. Call their set $M$. In the plane, two points are
-typically enough to pin the boundary down. Classical theory takes comfort in that. Deleting any
-other point would change nothing, so those points would have been classified correctly even if we
-had not seen them.
+The SVM asks that every training point have a *margin*, its label times its score, of at least 1. A
+*support vector* gets exactly 1, and in the plane two of them typically pin the boundary down.
+Classical theory takes comfort in that: any other point would have been classified correctly even if
+we had not seen it.
 
 Now give each point a *private feature*, which has some strength for that point and is 0 for all
 the others. A private feature is useless at a new point. But it lets the SVM top up one margin
@@ -101,14 +89,13 @@ With strong private features, the SVM leans less on the plane, until no point ge
 from the plane alone. Every margin is then topped up to exactly 1, which is what least squares asks
 for.
 
-That was contrived, but many random features do the same by themselves. Look at the other extreme. Suppose that the rows are orthogonal to each other, all with the
-squared length $d$. What the weights do for one point then does nothing for any other. So each point
-needs a piece $y_i \phi_i / d$ of its own to reach the margin 1, and a larger piece would only make
-the weights longer. Every margin is exactly 1. The background chapter showed that long random
-vectors are *nearly* orthogonal, so we may expect the same of them.
-
-Let us try. We keep the labels, which depend on the first feature alone, and add features that are
-pure noise.
+Many random features do the same by themselves. Stack the $n$ points' features as the rows $\phi_i$
+of an $n \times d$ matrix $\Phi$, with labels $y_i = \pm 1$. Suppose that the rows are orthogonal,
+all with the squared length $d$. What the weights do for one point then does nothing for any other.
+So each point needs a piece $y_i \phi_i / d$ of its own to reach the margin 1, and a larger piece
+would only make the weights longer. Long random vectors are
+{ref}`nearly orthogonal <concentration>`, so let us label points by their first feature, and add
+features that are pure noise.
 """
 
 # %%
@@ -122,12 +109,11 @@ for d in (2, P.n, P.max_ratio * P.n):
 
 # %% [markdown]
 r"""
-One draw could be luck, so {numref}`figure-2.1` repeats the count. Panel (b) holds $d$ fixed and
-changes the features' variances instead. In the *bi-level* ensemble, a few favoured features
-share the fraction $n^{-q}$ of the total variance, so a larger $q$ makes all features more alike.
+{numref}`figure-2.1` repeats the count. Its panel (b) holds $d$ fixed, and makes the variances of
+{prf:ref}`bi-level features <definition-1.3.5>` more alike by raising $q$.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 svm = {"svm": lambda s: op.hard_margin_svm(s.X, s.y)}
 sizes = op.doublings(2, P.max_ratio * P.n, steps=2)  # 2, 3, 4, 6, 8, 11, ...
 isotropic = {d: op.GaussianFeatures(np.ones(d)) for d in sizes}
@@ -165,18 +151,17 @@ features, {glue:text}`s` favoured among {glue:text}`d`. Means of {glue:text}`tri
 bands of two standard errors.
 ```
 
-Both routes lead to the same place: the more of the variance that lies in many useless
-directions, the more support vectors there are. The thesis plots the fraction. We add the chance
-that *every* point is one, because only that event makes the two learners equal, and it comes
-much later. At $d$ = {glue:text}`nearly_d` the fraction is {glue:text}`nearly_fraction`, yet all
-points are support vectors in {glue:text}`nearly_all` of the draws.
+The more of the variance that lies in many useless directions, the more support vectors there are.
+But only when *every* point is one are the two learners equal, and that comes much later. At $d$ =
+{glue:text}`nearly_d` the fraction is {glue:text}`nearly_fraction`, yet all points are support
+vectors in {glue:text}`nearly_all` of the draws.
 
 The effect does not need independent features. Fourier features are all functions of a single
 number $x$, drawn here uniformly from $[-1, 1]$ and labelled by its sign.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def on_fourier_features(rng, d):
     x = rng.uniform(-1, 1, P.n)
     support = op.hard_margin_svm(op.fourier_features(x, d), op.sign(x)).support
@@ -205,8 +190,8 @@ orthogonal. A close pair alone does no harm: by symmetry, two points of one labe
 are always both support vectors. But each of them then does nearly all the other's work, and a
 little help from a third point can push one past the margin.
 
-If clumps are to blame, the same number of points should do better when they are kept apart. So let
-us place one point at random in the middle half of each of $n$ equal cells.
+If clumps are to blame, the exceptions should go when we keep the points apart, with one in the
+middle half of each of $n$ equal cells.
 """
 
 
@@ -222,11 +207,6 @@ clumps = op.sweep(clumped_or_not, trials=P.trials, seed=(P.seed, "clumps"))
 for name, chance in clumps.groupby("inputs")["all_support"].mean().items():
     print(f"{name:<11} all are support vectors in {percent(chance)} of the draws")
 
-# %% [markdown]
-r"""
-With the clumps gone, the exceptions go too.
-"""
-
 # %% tags=["remove-input"]
 show.claims(*claims.gaussian_support(gaussian), claims.fourier_support(fourier))
 
@@ -234,13 +214,19 @@ show.claims(*claims.gaussian_support(gaussian), claims.fourier_support(fourier))
 r"""
 ## When the SVM is least squares
 
-Suppose that every point is a support vector. Then the SVM's weights give every margin the value 1,
-so they interpolate the labels. Every interpolator meets the SVM's constraints, so none is shorter.
-Hence the SVM *is* the minimum-norm interpolator.
+The hard-margin SVM and the binary interpolator differ in one symbol:
 
-We can tell whether this happens without solving the SVM at all. The background chapter did so for
-two points: it computed the interpolator, and looked at the signs of its would-be multipliers. Write
-$K = \Phi\Phi^\top$ for the Gram matrix. The third form below uses the *leave-one-out margin* $h_i$.
+$$
+\begin{aligned}
+\hat\alpha_{\mathrm{SVM}} &= \arg\min \|\alpha\| \ \text{ with } \ y_i \, \phi_i \cdot \alpha \ge 1, \\
+\hat\alpha_{\mathrm{binary}} &= \arg\min \|\alpha\| \ \text{ with } \ y_i \, \phi_i \cdot \alpha = 1 .
+\end{aligned}
+$$
+
+If every point is a support vector, the SVM's weights interpolate the labels. Every interpolator
+meets the SVM's constraints, so none is shorter. Hence the SVM *is* the minimum-norm interpolator.
+
+We can tell whether this happens without solving the SVM, from the Gram matrix $K = \Phi\Phi^\top$.
 
 ```{prf:proposition} An exact test
 :label: proposition-exact-test
@@ -278,10 +264,10 @@ $$
 The diagonal of $K^{-1}$ is positive, so $y_i c_i$ has the sign of $1 - h_i$.
 ```
 
-Form (3) says what is going on. The equality fails only if, for some point, the others
-already predict it with room to spare. In high dimension a new point is almost orthogonal to all
-the old ones, so they predict almost nothing about it. The thesis does not have this test;
-{cite:t}`hsu2021` develop equivalences of this kind and their consequences.
+The number $h_i$ is the *leave-one-out margin*. The two learners differ only if the others already
+predict some point with room to spare. In high dimension a point is almost orthogonal to all the
+others, so they predict almost nothing about it. {cite:t}`hsu2021` develop equivalences of this
+kind, which go beyond the thesis.
 """
 
 # %%
@@ -296,15 +282,11 @@ print("SVM equals interpolator:     ", np.allclose(svm.weights, interpolator.wei
 
 # %% [markdown]
 r"""
-So the chance in {numref}`figure-2.1` takes one line of NumPy for each draw, and no SVM. The
-fraction does need the SVM, and {ref}`exercise-dual-ascent` writes a solver for it in five lines.
-
-Let us put the three forms of the test side by side on many problems, near the sizes at which the
-answer changes. We also refit without the first point, to see that $h_1$ is what it claims to be.
+We now apply the test to many problems, near the sizes at which its answer changes.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def three_tests(rng):
     sizes = op.doublings(2 * P.n, 16 * P.n, steps=2)
     features = rng.standard_normal((P.n, sizes[-1]))
@@ -342,9 +324,9 @@ Each mark is one of {glue:text}`problems` Gaussian problems with $d$ between $2n
 ```
 
 The angle leaves zero exactly at the dashed line, and it leaves gently: a near miss costs only a
-few degrees. The test answers the all-or-nothing question only. When some signs in (2) are
-negative, dropping those points changes the others, and the positive signs were not the support
-set in {glue:text}`wrong_sets` of these problems.
+few degrees. The test answers the all-or-nothing question only: the positive signs in (2) were not
+the support set in {glue:text}`wrong_sets` of these problems. {ref}`exercise-signs` shows why, and
+{ref}`exercise-dual-ascent` finds that set in five lines.
 """
 
 # %% tags=["remove-input"]
@@ -372,7 +354,8 @@ the margin $u$ is about $-e^{-u}$. As all margins grow, the points of least marg
 do nearly all the pulling, as the support vectors do in the KKT conditions. And indeed the direction
 of the weights converges to the SVM's {cite:p}`soudry2018,ji2019`.
 
-Here are both runs, on a problem in which the SVM and the interpolator differ.
+Here are both runs, on a problem in which the two limits differ. The logistic loss curves at most a
+quarter as much as half the squared loss, so its steps can be four times as long.
 """
 
 # %%
@@ -389,15 +372,7 @@ for loss, slope in slopes.items():
     first, second = (fixed(op.angle_degrees(alpha, end), 1) for end in ends)
     print(f"{loss:<9} {first:>5}° from the interpolator, {second:>5}° from the SVM")
 
-# %% [markdown]
-r"""
-(We multiplied the logistic slope by 4, since that loss curves at most a quarter as much as half the
-squared loss.) Each loss leads towards its own limit. Those are the vertical arrows of
-{numref}`figure-2.3`. The thesis supplies the horizontal one, which joins the two columns.
-`op.gradient_descent` runs the same loop, and reports the weights along the way.
-"""
-
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 rows = []
 steps = sorted({round(step) for step in np.geomspace(1, P.steps, 26)})
 
@@ -427,36 +402,69 @@ show.numbers(
 r"""
 ```{glue:figure} figure-2.3
 :name: figure-2.3
-:alt: A diagram links logistic descent to the SVM, squared-loss descent to the interpolator, and the two limits to each other. Below it, angles to both limits fall with the number of steps.
+:alt: A diagram links logistic descent to the SVM, squared-loss descent to the interpolator, and the two limits to each other. Below it, the squared loss stops short of the SVM with few features, and reaches it with many.
 
-(a) The thesis's diagram. (b, c) The same as an experiment on one Gaussian draw: the angle from
-each iterate to the SVM (above) and to the interpolator (below). Angles under $10^{-4}$ degrees
-are drawn at that floor. With $L$ the largest eigenvalue of $K$, the step sizes are $1/L$, $4/L$
-and $n/L$, in the order of the legend.
+(a) Where each loss leads. (b, c) The angle to the SVM during descent, on one Gaussian draw. The
+*normalised* run rescales the logistic gradient so that its weights on the points sum to 1. With $L$
+the largest eigenvalue of $K$, the step sizes are $1/L$, $4/L$ and $n/L$, in the order of the
+legend.
 ```
 
-In column (b) the losses part ways: the squared loss reaches the interpolator and stays
-{glue:text}`apart`° from the SVM. In column (c) every point is a support vector, the two rows
-coincide, and all three runs head for one classifier.
+In (b) the losses part ways: the squared loss stops at the interpolator, {glue:text}`apart`° from
+the SVM. In (c) every point is a support vector, and all three runs head for one classifier.
 
-Plain logistic descent is in no hurry. After $t$ steps its weights have a length of only about
-$\log t$, and their angle to the SVM shrinks in the end like $1 / \log t$. After {glue:text}`steps`
-steps it is still {glue:text}`logistic`° in column (b). The *normalised* run follows the same
-gradient, rescaled so that its weights on the points sum to 1, and shows the limit far sooner. To
-judge plain descent we must extrapolate. Late steps are so small that the weights follow the
-differential equation $d\alpha / dt = -\eta \, \nabla \text{loss}$, and with $\log t$ as its clock a
-computer can solve that up to $t = e^{10000}$. The box below reports the angle there.
+### Following logistic descent to its end
+
+After {glue:text}`steps` steps, plain logistic descent is still {glue:text}`logistic`° from the SVM
+in (b). Does it ever arrive? We can skip ahead in three moves.
+
+1. Write the weights as $\alpha = \sum_i \beta_i y_i \phi_i$. The margins are then $u = G\beta$,
+   where $G_{ij} = y_i y_j K_{ij}$, and one step adds $\eta / (1 + e^{u_i})$ to $\beta_i$.
+2. Late steps are tiny, so we may treat their number $t$ as continuous:
+   $d\beta_i / dt = \eta / (1 + e^{u_i})$.
+3. Change the clock to $s = \log t$. Since $dt = e^s \, ds$,
+
+$$
+\frac{d\beta_i}{ds} = \frac{\eta \, e^s}{1 + e^{u_i}} \approx \eta \, e^{s - u_i} .
+$$
+
+A margin that lags behind $s$ is pulled up hard, and one that is well ahead is left alone. So the
+least margins keep pace with $s$, and the weights are about $s$ times the SVM's, plus a bounded
+remainder. The angle should thus shrink like $1 / \log t$. A solver for differential equations can
+continue our run of 10,000 steps to $s$ = 10,000, which stands for $e^{10000}$ steps.
+"""
+
+# %%
+signed = y[:, None] * features[:, : 2 * P.n]  # the rows y_i phi_i of panel (b)
+G = signed @ signed.T
+
+
+def speed(s, beta):
+    exponent = s - np.logaddexp(0, G @ beta)
+    return 4 * step_size * np.exp(np.minimum(exponent, 50))  # capped against overflow
+
+
+start, clocks = np.linalg.solve(G, signed @ alpha), [100, 1000, 10_000]
+span = np.log(10_000), clocks[-1]
+flow = solve_ivp(speed, span, start, "LSODA", clocks, rtol=1e-9, atol=1e-12)
+far, limit = flow.y.T @ signed, op.hard_margin_svm(features[:, : 2 * P.n], y).weights
+for s, w in zip(clocks, far, strict=True):
+    print(f"s = {s:>5}: {fixed(op.angle_degrees(w, limit), 3)}° from the SVM")
+
+# %% [markdown]
+r"""
+Ten times the clock leaves about a tenth of the angle. Descent does arrive, but no computer could
+wait for it.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.descent_paths(paths, features[:, : 2 * P.n], y))
+show.claims(*claims.descent_paths(paths, features[:, : 2 * P.n], y, far[1:]))
 
 # %% [markdown]
 r"""
 ## A model that can be solved by hand
 
-To see the mechanism, the thesis strips the problem down to one true feature and, for each
-training point, one useless feature that only that point has.
+To see the mechanism, we go back to private features, and keep just one true feature beside them.
 
 ```{prf:definition} Ridge features
 :label: definition-2.2.1
@@ -466,9 +474,7 @@ $\phi_i = (x_i, \lambda e_i)$ and the label $y_i = \operatorname{sgn} x_i$. Thus
 $\Phi = [\, x \mid \lambda I \,]$. The last $n$ features are called *spurious*.
 ```
 
-Here $e_i$ has a 1 in place $i$ and zeros elsewhere. The two points of the background chapter were
-of this kind, with $x = (1, -3)$ and $\lambda = 1$. The thesis draws the inputs uniformly from
-$[-1, 1]$, but only the last section below needs that. The Gram matrix is $x x^\top + \lambda^2 I$,
+Here $e_i$ has a 1 in place $i$ and zeros elsewhere. The Gram matrix is $x x^\top + \lambda^2 I$,
 which is close to what one true feature and $\lambda^2$ noise features of unit variance would give.
 So $\lambda^2$ plays the part of $d$.
 
@@ -481,17 +487,74 @@ $$
 
 so the shortest interpolator does Tikhonov regularisation of the true feature with penalty
 $\lambda^2$ {cite:p}`muthukumar2020harmless`. For the SVM, the spurious features act in the same way
-as the {ref}`slack of a soft margin <losses>`, and $\lambda$ says how cheap slack is. Here is the
-thesis's small example.
+as the {ref}`slack of a soft margin <losses>`, and $\lambda$ says how cheap slack is.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+x = op.midpoints(P.n)
+threshold = op.ridge_threshold(x)
+
+frames = []
+for factor in np.linspace(3 / 8, 13 / 8, P.frames):
+    fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
+    frame = pd.DataFrame(
+        {"factor": factor, "x": x, "pointwise_margin": fit.pointwise_margins}
+    )
+    frames.append(
+        frame.assign(support=fit.support, true_feature=fit.weights[0] * np.abs(x))
+    )
+margins = pd.concat(frames, ignore_index=True)
+show.figure("figure-ridge-margins", plots.ridge_margins(margins), margins)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-ridge-margins
+:name: figure-ridge-margins
+:alt: A V shows what the true feature gives each point. Points under height 1 are topped up to 1. At the threshold the tips of the V touch 1.
+
+Where each margin comes from, for {glue:text}`n` regularly spaced inputs. The strength is below, at
+and above a threshold $\lambda_T$.
+```
+
+The true feature gives each point the height of the V. A point under the level 1 is topped up to it,
+and no further. In (a) the tips of the V poke through, and those points are no support vectors. As
+slack gets cheaper the V flattens, and from (b) on it lifts no point above 1.
+
+## The threshold
+
+Where is that threshold? Write $a_i = |x_i|$ for the size of input $i$, and $m = \max_i a_i$ for the
+largest.
+
+````{prf:theorem} All points are support vectors; corrected
+:label: theorem-2
+
+On ridge features, every training point is a support vector if and only if
+$\lambda \ge \lambda_T$, where
+
+```{math}
+:label: equation-2.1
+\lambda_T^2 = \sum_{i=1}^n a_i \, (m - a_i) .
+```
+````
+
+:::{dropdown} The printed formula
+Our copy of the thesis prints $m - x_i$ in place of $m - a_i$, and a strict inequality. On the
+inputs of {numref}`table-2.1` the printed formula gives {glue:text}`table_printed`, where
+{eq}`equation-2.1` gives {glue:text}`table_threshold`, the value in the thesis's own caption. A
+small counterexample is $x = (-1, 1)$: by symmetry both points are support vectors for every
+$\lambda$, but the printed threshold is $\sqrt 2$.
+:::
+
+For the inputs of {numref}`figure-ridge-margins`, the formula is sharp.
 """
 
 # %%
-for strength in P.table_lambdas:
-    fit = op.hard_margin_svm(op.ridge_features(P.table_x, strength), op.sign(P.table_x))
-    print(f"lambda = {strength:<5g} margins:", *map(fixed, fit.pointwise_margins))
+for factor in (0.999, 1.0):
+    fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
+    print(f"{factor:.3f} x {fixed(threshold, 4)}: {fit.support.sum()} support vectors")
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def ridge_svm(x, strength):
     fit = op.hard_margin_svm(op.ridge_features(x, strength), op.sign(x))
     return {
@@ -502,6 +565,34 @@ def ridge_svm(x, strength):
     }
 
 
+printed = np.sqrt(np.abs(x) @ (np.abs(x).max() - x))
+strengths = np.sort(np.append(np.linspace(0, 1.1 * printed, 60)[1:], threshold))
+joined = np.searchsorted(op.joining_strengths(x), strengths, side="right")
+
+counts = pd.DataFrame({"lambda": strengths})
+counts["fraction"] = [ridge_svm(x, each)["support_vectors"] / P.n for each in strengths]
+counts["closed_form_fraction"] = joined / P.n
+counts["threshold"], counts["printed_threshold"] = threshold, printed
+show.figure("figure-2.4", plots.ridge_support(counts), counts)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-2.4
+:name: figure-2.4
+:alt: The fraction of support vectors climbs in steps and reaches 1 at the corrected threshold, well before the printed one.
+
+{prf:ref}`theorem-2` on {glue:text}`n` regularly spaced points. The dotted line is the formula
+as printed in our copy of the thesis.
+```
+
+Points join in mirror-image pairs, from the middle outwards, and the last pair joins at $\lambda_T$.
+
+### Four points
+
+The thesis's small example lets us see every weight.
+"""
+
+# %% tags=["remove-output", "hide-input"]
 table = pd.DataFrame(ridge_svm(P.table_x, strength) for strength in P.table_lambdas)
 show.table("table-2.1", plots.ridge_table(table, P.table_x), table)
 
@@ -510,19 +601,11 @@ lines = table[["lambda", "alpha_1"]].merge(points, how="cross")
 lines["score"] = lines["alpha_1"] * lines["x"]
 show.figure("figure-2.5", plots.ridge_lines(lines), lines)
 
-# %% tags=["remove-cell"]
-show.numbers(
-    table_x=", ".join(f"{x:g}" for x in P.table_x),
-    table_threshold=op.ridge_threshold(P.table_x),
-    table_printed=fixed(ridge_claims.printed_threshold(P.table_x), 4),
-)
-
 # %% [markdown]
 r"""
 ```{glued-table} table-2.1
 The SVM on ridge features for the inputs {glue:text}`table_x`, with the number of support vectors
-and of positive multipliers. The thesis's first strength is blank in our copy; 0.01 reproduces its
-row.
+($\#M$) and of positive multipliers. The printed rows are the thesis's.
 ```
 
 ```{glue:figure} figure-2.5
@@ -533,17 +616,13 @@ What the true feature alone scores, for each row of {numref}`table-2.1`. A dot i
 strip falls short of its label, and the point's spurious feature makes up the rest.
 ```
 
-Read the figure from the steepest line to the flattest. When $\lambda$ is small, slack is dear. The
-true feature must carry the inner points almost to the margin by itself, and in doing so it throws
-the outer points far beyond. As $\lambda$ grows, the line relaxes. Once its outermost dots enter the
-strip, every point relies on slack, and no point buys more slack than it needs. The middle row is
-the moment of entry: the outer points touch the margin, but their multipliers are still zero.
-
-The thesis adds that the spurious weights grow with $\lambda$. Its own table shows otherwise, in
-the column $\hat\alpha_4$, and {numref}`figure-spurious-weights` shows why.
+When $\lambda$ is small, slack is dear. The true feature must carry the inner points almost to the
+margin by itself, and so it throws the outer points far beyond. As $\lambda$ grows, the line
+relaxes. The middle strength is the threshold: the outer points touch the margin, but their
+multipliers are still zero.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 x = np.array([-0.75, -0.25, 0.25, 0.75])
 weights = pd.DataFrame(ridge_svm(x, each) for each in np.geomspace(0.01, 10, 121))
 
@@ -563,109 +642,39 @@ r"""
 The spurious weights in the thesis's example, from the solver.
 ```
 
-A stronger feature needs a smaller weight to do the same work, so each weight peaks and then
-decays like $1/\lambda$. The work itself, in panel (b), only grows, and that is all the thesis's
-argument needs.
+Do the spurious weights keep growing? A stronger feature needs a smaller weight to do the same work,
+so each weight peaks and then decays like $1/\lambda$ (a). It is the work itself that only grows
+(b).
+
+:::{dropdown} Notes on the thesis's example
+The table's first strength is blank in our copy; 0.01 reproduces its row. The thesis says that the
+spurious weights grow with $\lambda$. The column $\hat\alpha_4$ shows that they need not, but its
+argument needs only panel (b).
+:::
 """
 
-# %% tags=["remove-input"]
-show.claims(ridge_claims.printed_table(), *ridge_claims.path(path))
-
-# %% [markdown]
-r"""
-## The threshold
-
-How strong must the spurious features be before every point is a support vector? The answer is a
-formula. Write $a_i = |x_i|$ for the size of input $i$, and $m = \max_i a_i$ for the largest.
-
-````{prf:theorem} All points are support vectors; corrected
-:label: theorem-2
-
-On ridge features, every training point is a support vector if and only if
-$\lambda \ge \lambda_T$, where
-
-```{math}
-:label: equation-2.1
-\lambda_T^2 = \sum_{i=1}^n a_i \, (m - a_i) .
-```
-````
-
-Our copy of the thesis prints $m - x_i$ in place of $m - a_i$, and a strict inequality. On the
-inputs of {numref}`table-2.1` the printed formula gives {glue:text}`table_printed`, where
-{eq}`equation-2.1` gives {glue:text}`table_threshold`, the value in the thesis's own caption. A
-small counterexample is $x = (-1, 1)$: by symmetry both points are support vectors for every
-$\lambda$, but the printed threshold is $\sqrt 2$.
-"""
-
-# %%
-x = op.midpoints(P.n)
-threshold = op.ridge_threshold(x)
-
-for factor in (0.999, 1.0):
-    fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
-    print(f"{factor:.3f} x {fixed(threshold, 4)}: {fit.support.sum()} support vectors")
-
-# %% tags=["remove-output"]
-printed = np.sqrt(np.abs(x) @ (np.abs(x).max() - x))
-strengths = np.sort(np.append(np.linspace(0, 1.1 * printed, 60)[1:], threshold))
-joined = np.searchsorted(op.joining_strengths(x), strengths, side="right")
-
-counts = pd.DataFrame({"lambda": strengths})
-counts["fraction"] = [ridge_svm(x, each)["support_vectors"] / P.n for each in strengths]
-counts["closed_form_fraction"] = joined / P.n
-counts["threshold"], counts["printed_threshold"] = threshold, printed
-show.figure("figure-2.4", plots.ridge_support(counts), counts)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-2.4
-:name: figure-2.4
-:alt: The fraction of support vectors climbs in steps and reaches 1 at the corrected threshold, well before the printed one.
-
-{prf:ref}`theorem-2` on {glue:text}`n` regularly spaced points. Nothing here is random.
-```
-
-Points join in mirror-image pairs, from the middle outwards, and the last pair joins on the dashed
-line. {numref}`figure-ridge-margins` shows it point by point.
-"""
-
-# %% tags=["remove-output"]
-frames = []
-for factor in np.linspace(3 / 8, 13 / 8, P.frames):
-    fit = op.hard_margin_svm(op.ridge_features(x, factor * threshold), op.sign(x))
-    frame = pd.DataFrame(
-        {"factor": factor, "x": x, "pointwise_margin": fit.pointwise_margins}
-    )
-    frames.append(
-        frame.assign(support=fit.support, true_feature=fit.weights[0] * np.abs(x))
-    )
-margins = pd.concat(frames, ignore_index=True)
-show.figure("figure-ridge-margins", plots.ridge_margins(margins), margins)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-ridge-margins
-:name: figure-ridge-margins
-:alt: A V shows what the true feature gives each point. Points under height 1 are topped up to 1. At the threshold the tips of the V touch 1.
-
-Where each margin comes from, on the same points.
-```
-
-A point under the level 1 is topped up to it, and no further. Below the threshold the tips of the V
-poke through, and those points are no support vectors. From left to right the V flattens,
-and from the threshold on every point needs topping up.
-"""
+# %% tags=["remove-cell"]
+show.numbers(
+    table_x=", ".join(f"{x:g}" for x in P.table_x),
+    table_threshold=op.ridge_threshold(P.table_x),
+    table_printed=fixed(ridge_claims.printed_threshold(P.table_x), 4),
+)
 
 # %% tags=["remove-input"]
 problems = ridge_claims.random_problems(P)
-show.claims(*ridge_claims.theorem(problems), ridge_claims.support(counts))
+show.claims(
+    *ridge_claims.theorem(problems),
+    ridge_claims.support(counts),
+    ridge_claims.printed_table(),
+    *ridge_claims.path(path),
+)
 
 # %% [markdown]
 r"""
 ## Proof
 
-The plan is the thesis's: eliminate the spurious weights, solve for the one weight that is left,
-and read off who is on the margin. Since $y_i x_i = a_i$, the constraint of point $i$ is
+We follow the thesis: eliminate the spurious weights, solve for the one weight that is left, and
+read off the set $M$ of support vectors. Since $y_i x_i = a_i$, the constraint of point $i$ is
 
 ```{math}
 :label: equation-2.2
@@ -729,9 +738,9 @@ The margin $\max(1, \hat\alpha_1 a_i)$ equals 1 exactly when $\hat\alpha_1 a_i \
 which gives {prf:ref}`lemma-2.4`.
 ```
 
-The thesis finishes with a case analysis. There is a shortcut. As $J'$ is increasing and vanishes
-at $\hat\alpha_1$, we have $\hat\alpha_1 \le 1/m$ if and only if $J'(1/m) \ge 0$. At $t = 1/m$ no
-term of the sum is cut off, so
+As $J'$ is increasing and vanishes at $\hat\alpha_1$, we have $\hat\alpha_1 \le 1/m$ if and only if
+$J'(1/m) \ge 0$. This spares us the thesis's case analysis, since at $t = 1/m$ no term of the sum is
+cut off:
 
 $$
 \tfrac12 J'(1/m) = \frac1m - \frac{1}{\lambda^2} \sum_i a_i \Big(1 - \frac{a_i}{m}\Big)
@@ -740,7 +749,7 @@ $$
 
 This proves {prf:ref}`theorem-2`. (If $m = 0$, then $\lambda_T = 0$ and every margin is 1.)
 
-{prf:ref}`lemma-2.2` is not yet a formula, because $M$ depends on $\hat\alpha_1$. The same shortcut
+{prf:ref}`lemma-2.2` is not yet a formula, because $M$ depends on $\hat\alpha_1$. The same argument
 at $t = 1/a_k$ removes the circularity.
 
 ```{prf:corollary} The closed form
@@ -766,11 +775,6 @@ solved = op.hard_margin_svm(op.ridge_features(x, strength), np.sign(x)).weights
 print("by hand:", *(fixed(weight, 4) for weight in by_hand))
 print("solver: ", *(fixed(weight, 4) for weight in solved))
 
-# %% [markdown]
-r"""
-The boxes repeat that comparison, step by step, on many random problems.
-"""
-
 # %% tags=["remove-input"]
 show.claims(*ridge_claims.lemmas(problems))
 
@@ -783,9 +787,8 @@ in proportion, how far point $i$ falls short when the outermost point just reach
 factor $a_i$ is how much a steeper line would help it. The sum is the total demand for a steeper
 line, and the spurious features win once $\lambda^2$ outbids it.
 
-So the largest input matters, but so do the others. The thesis compares $(1, 2, 4)$ with
-$(1, 2, 3, 4)$. One true weight serves every point, while slack must be bought point by point, so
-the extra point makes the true feature a better bargain:
+One true weight serves every point, while slack must be bought point by point. So an extra point
+can make the true feature a better bargain, even if the largest input stays the same.
 """
 
 # %%
@@ -794,24 +797,20 @@ for inputs in ([1, 2, 4], [1, 2, 3, 4]):
 
 # %% [markdown]
 r"""
-The thesis also offers a picture for general features. Informative features agree with each
+:::{dropdown} The thesis's picture for general features
+Informative features agree with each
 other, so on an easy point their votes pile up to a large margin. Uninformative ones vote at
 random, and no point stands out. The picture is a good one, provided that the informative
 features measure the same thing. If $y = \operatorname{sgn}(x_1 + x_2)$ with independent $x_1$ and
 $x_2$, then both correlate with the label and not at all with each other.
-"""
+:::
 
-# %% tags=["remove-input"]
-show.claims(ridge_claims.worked_example(), claims.useful_features(P))
-
-# %% [markdown]
-r"""
 ### Growth with $n$
 
 For Gaussian features, all points become support vectors once $d$ is of order $n \log n$
 {cite:p}`muthukumar2020classification`. The thesis notes the parallel bound
-$\lambda_T = O(\sqrt{n \log n})$. The bound is true, and we can sharpen it. For the thesis's uniform
-inputs, $m$ cannot pass 1. Given $m$, the other $n - 1$ values $a_i$ are uniform on $[0, m]$, and
+$\lambda_T = O(\sqrt{n \log n})$, which we can sharpen. Take inputs that are uniform on $[-1, 1]$.
+Given $m$, the other $n - 1$ values $a_i$ are uniform on $[0, m]$, and
 each adds $m^2 / 6$ to {eq}`equation-2.1` on average. As $\mathbb E\, m^2 = n / (n + 2)$,
 
 $$
@@ -823,7 +822,7 @@ $\lambda_T^2 / n \approx m \sqrt{2/\pi} - 1$. There $m$ grows like $\sqrt{2 \log
 $\lambda_T$ like $\sqrt n \, (\log n)^{1/4}$.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 sizes = op.doublings(8, 2**14)
 
 
@@ -869,7 +868,11 @@ times a slowly varying factor: that much of the parallel is exact.
 """
 
 # %% tags=["remove-input"]
-show.claims(*ridge_claims.growth(growth))
+show.claims(
+    *ridge_claims.growth(growth),
+    ridge_claims.worked_example(),
+    claims.useful_features(P),
+)
 
 # %% [markdown]
 r"""
@@ -890,7 +893,7 @@ r"""
 :label: exercise-grid-threshold
 
 For even $n$, the inputs of {numref}`figure-2.4` have $a_i = 1/n, 3/n, \dots, (n-1)/n$, each twice.
-Show that $\lambda_T^2 = (n-1)(n-2) / (6n)$.
+Show that the threshold of {prf:ref}`theorem-2` has $\lambda_T^2 = (n-1)(n-2) / (6n)$.
 ```
 
 ```{solution-start} exercise-grid-threshold

@@ -332,3 +332,19 @@ def test_the_border_spectrums_price_falls_like_one_over_log_n():
         border = op.GaussianFeatures(1 / (j * np.log(j + 1) ** 2))
         scaled.append(op.approximate_ridge(border, n).noise_price * np.log(n))
     assert max(scaled) < 1.2 * min(scaled)
+def test_late_logistic_descent_follows_its_equation_on_a_logarithmic_clock():
+    from scipy.integrate import solve_ivp
+
+    X = np.random.default_rng(0).standard_normal((16, 32))
+    y = op.sign(X[:, 0])
+    signed = y[:, None] * X
+    G = signed @ signed.T
+    step = 4 / np.linalg.eigvalsh(G)[-1]
+    early, late = op.gradient_descent(X, y, "logistic", [10_000, 100_000])
+
+    def speed(s, beta):
+        return step * np.exp(s) / (1 + np.exp(G @ beta))
+
+    start = np.linalg.solve(G, signed @ early)
+    flow = solve_ivp(speed, np.log([10_000, 100_000]), start, rtol=1e-9)
+    assert np.linalg.norm(flow.y[:, -1] @ signed - late) < 1e-3 * np.linalg.norm(late - early)

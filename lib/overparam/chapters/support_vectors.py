@@ -75,24 +75,21 @@ def fourier_support(frame: pd.DataFrame) -> Figure:
 
 
 def descent_paths(frame: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(style.WIDTH, 7.6), layout="constrained")
-    axes = figure.subplot_mosaic(
-        [["a", "a"], ["b svm", "c svm"], ["b interpolator", "c interpolator"]],
-        height_ratios=[1.35, 1, 1],
-    )
+    figure = Figure(figsize=(style.WIDTH, 5.9), layout="constrained")
+    axes = figure.subplot_mosaic("aa;bc", height_ratios=[1, 1])
     _diagram(axes["a"])
     for panel, runs in frame.groupby("panel"):
-        d, count = runs.iloc[0][["d", "support_vectors"]]
-        axes[f"{panel} svm"].set_title(f"({panel}) $d = {d}$: {count} support vectors")
-        for target, name in (("svm", "SVM"), ("interpolator", "interpolator")):
-            plot = axes[f"{panel} {target}"]
-            for loss, path in runs.groupby("loss", sort=False):
-                colour = _LOSS_COLOURS[str(loss)]
-                plot.plot(path["step"], path[f"to_{target}"], ".-", color=colour, label=loss)
-            plot.set(xlim=(0.7, 1.5 * runs["step"].max()), ylim=(5e-5, 100))
-            log_scale(plot, "xy")
-            plot.set_ylabel(f"angle to {name} (°)" if panel == "b" else "")
-        axes[f"{panel} interpolator"].set_xlabel("steps")
+        plot, (d, count) = axes[str(panel)], runs.iloc[0][["d", "support_vectors"]]
+        for loss, path in runs.groupby("loss", sort=False):
+            plot.plot(path["step"], path["to_svm"], color=_LOSS_COLOURS[str(loss)], label=loss)
+            if panel == "b":
+                end = path["step"].iloc[-1], path["to_svm"].iloc[-1]
+                name = str(loss).split()[0]
+                plot.annotate(name, end, (0, 9), textcoords="offset points", ha="right", size=12)
+        plot.set(title=f"({panel}) $d = {d}$: {count} support vectors", xlabel="steps")
+        log_scale(plot)
+    axes["c"].sharey(axes["b"])
+    axes["b"].set_ylabel("angle to the SVM (°)")
     return with_legend(figure)
 
 
@@ -115,16 +112,18 @@ def ridge_support(frame: pd.DataFrame) -> Figure:
     figure, (axes,) = panels()
     axes.plot(frame["lambda"], frame["closed_form_fraction"], label="closed form", **style.THEORY)
     axes.plot(frame["lambda"], frame["fraction"], "o", color=_SVM, markersize=4, label="solver")
-    axes.axvline(frame["threshold"][0], label=r"$\lambda_T$", **style.GUIDE)
-    printed = frame["printed_threshold"][0]
-    axes.axvline(printed, color=style.RED, linestyle=":", label=r"$\lambda_T$ as printed")
+    threshold, printed = frame["threshold"][0], frame["printed_threshold"][0]
+    axes.axvline(threshold, **style.GUIDE)
+    axes.axvline(printed, color=style.GREY, linestyle=":")
+    axes.text(threshold, 0.3, r"threshold $\lambda_T$ ", ha="right")
+    axes.text(printed, 0.3, "as printed ", ha="right")
     axes.set(xlabel=_STRENGTH, ylabel="fraction of support vectors", ylim=(0, 1.05))
     return with_legend(figure, columns=4)
 
 
 def two_lines(frame: pd.DataFrame) -> Figure:
     fits = frame.groupby("strength")
-    figure, axes = panels(*(f"strength {each:g}" for each in fits.groups), height=2.6, sharey=True)
+    figure, axes = panels("no private features", "strong private features", height=3.3, sharey=True)
     for panel, (_, rows) in zip(axes, fits, strict=True):
         panel.set(xlim=(-4, 4), ylim=(-3, 3), aspect="equal", xlabel="$x_1$")
         svm, squares = (rows.iloc[0][[f"{name}_1", f"{name}_2"]] for name in ("svm", "squares"))
@@ -165,6 +164,7 @@ def ridge_lines(frame: pd.DataFrame) -> Figure:
     points = frame.drop_duplicates("x")
     axes.plot(points["x"], points["y"], "sk", label="training points", mfc="none", markersize=10)
     axes.axhspan(-1, 1, color=style.GREY, alpha=0.15, linewidth=0)
+    axes.text(0.97 * reach[1], -0.85, "short of the label", ha="right", size=12)
     axes.set(xlabel="input $x$", ylabel=r"true feature's score $\hat\alpha_1 x$", xlim=reach)
     return with_legend(figure, columns=4)
 
@@ -215,7 +215,7 @@ def _support(axes: Axes, frame: pd.DataFrame, x: str) -> None:
 
 
 def _diagram(axes: Axes) -> None:
-    axes.set(xlim=(0, 1), ylim=(0, 1), title="(a) three equivalences")
+    axes.set(xlim=(0, 1), ylim=(-0.1, 1.03), title="(a) three equivalences")
     axes.set_axis_off()
     for x, colour, start, limit in (
         (0.17, _SVM, "descent on the\nlogistic loss", "hard-margin\nSVM"),

@@ -35,7 +35,7 @@ def printed_table() -> Claim:
         "Thesis, Table 2.1",
         r"Every printed entry is the SVM's solution, rounded, if the blank $\lambda$ is 0.01.",
         test(0.01),
-        Control(r"The blank $\lambda$ is 0.02.", test(0.02)),
+        Control(r"The blank $\lambda$ of Table 2.1 is 0.02.", test(0.02)),
     )
 
 
@@ -110,7 +110,7 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
             rf"{_ON_RIDGE} the condition for every point to be a support vector is the strict "
             r"inequality $\lambda > \lambda_T$.",
             strict,
-            Control("The printed, strict inequality.", strict),
+            Control("At the threshold itself, some point is no support vector.", strict),
             Amendment(
                 "misprint",
                 r"Every point is a support vector when $\lambda \ge \lambda_T$, equality "
@@ -134,26 +134,26 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
             "lemma-2-1",
             "Thesis, Lemma 2.1",
             "each spurious weight of the SVM just covers its point's shortfall, if there is one.",
-            "A negative shortfall is covered too.",
+            "A spurious weight also pulls a larger margin down to 1.",
         ),
         (
             "lemma-2-2",
             "Thesis, Lemma 2.2",
             r"the SVM's true weight is $\sum |x_i| / (\lambda^2 + \sum x_i^2)$, with both sums "
             "over the support vectors.",
-            "The sums run over all points.",
+            "The true weight's sums run over all points.",
         ),
         (
             "lemma-2-3",
             "Thesis, Lemma 2.3",
             r"point $i$ is a support vector exactly when $\hat\alpha_1 |x_i| \le 1$.",
-            "The inequality is strict.",
+            r"A support vector needs $\hat\alpha_1 |x_i| < 1$, strictly.",
         ),
         (
             "lemma-2-4",
             "Thesis, Lemma 2.4",
             r"all points are support vectors exactly when $\hat\alpha_1 \max_i |x_i| \le 1$.",
-            "The absolute value is left out.",
+            r"All points are support vectors exactly when $\hat\alpha_1 \max_i x_i \le 1$.",
         ),
         (
             "ridge-closed-form",
@@ -166,7 +166,7 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Section 2.2",
             "the interpolator's true weight is that of ridge regression on the true feature, with "
             r"the penalty $\lambda^2$.",
-            r"The penalty is $\lambda$.",
+            r"The interpolator is ridge regression with the penalty $\lambda$.",
         ),
     ]
     return [
@@ -194,7 +194,9 @@ def support(frame: pd.DataFrame) -> Claim:
         f"{_ON_RIDGE} the fraction of support vectors grows with the strength, and reaches 1 at "
         "the threshold.",
         test("threshold"),
-        Control("The printed threshold is used.", test("printed_threshold")),
+        Control(
+            "The fraction first reaches 1 at the printed threshold.", test("printed_threshold")
+        ),
     )
 
 
@@ -211,14 +213,14 @@ def path(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Figure 2.5",
             f"{_ON_RIDGE} the SVM's weight on the true feature falls as the strength grows.",
             moves("alpha_1", -1),
-            Control("So does each spurious weight.", moves("spurious", -1)),
+            Control("Each spurious weight falls as the strength grows.", moves("spurious", -1)),
         ),
         Claim(
             "spurious-weights-rise",
             "Thesis, Section 2.3",
             f"{_ON_RIDGE} each of the SVM's spurious weights rises as the strength grows.",
             moves("spurious", 1),
-            Control("The printed statement.", moves("spurious", 1)),
+            Control("Each spurious weight rises with the strength.", moves("spurious", 1)),
             Amendment(
                 "error",
                 r"As the strength $\lambda$ grows, each spurious feature's share of its point's "
@@ -246,7 +248,7 @@ def worked_example() -> Claim:
         "On ridge features, the inputs (1, 2, 3, 4) need a higher strength than (1, 2, 4) before "
         "every point is a support vector.",
         test(3),
-        Control("The extra input is a second 4.", test(4)),
+        Control("The inputs (1, 2, 4, 4) need a higher strength than (1, 2, 4).", test(4)),
     )
 
 
@@ -288,7 +290,7 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             r"The threshold $\lambda_T$ of ridge features is $O(\sqrt{n \log n})$, for uniform and "
             "for Gaussian inputs.",
             bounded(np.log(n)),
-            Control(r"The order is $\sqrt{n / \log n}$.", bounded(1 / np.log(n))),
+            Control(r"The threshold is at most $\sqrt{n / \log n}$.", bounded(1 / np.log(n))),
             method="No simulation can refute an unnamed constant, so we ask for the constant 1.",
         ),
         Claim(
@@ -297,7 +299,10 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             r"On ridge features, $\lambda_T^2 / n$ levels off for uniform inputs, and keeps "
             "growing for Gaussian ones.",
             levels_off(uniform, gaussian),
-            Control("The two kinds of input are swapped.", levels_off(gaussian, uniform)),
+            Control(
+                "The ratio levels off for Gaussian inputs, and grows for uniform ones.",
+                levels_off(gaussian, uniform),
+            ),
             method="The formulas of the chapter predict the factors 1.00 and 1.3. The thesis gives "
             "only an upper bound, with which both agree.",
         ),
@@ -306,7 +311,7 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             r"For $n$ uniform inputs, the mean of $\lambda_T^2$ is $n(n-1) / (6(n+2))$.",
             formula(theory),
-            Control("The formula is its limit, $n/6$.", formula(1 / 6)),
+            Control(r"The mean of $\lambda_T^2$ is $n/6$ at every $n$.", formula(1 / 6)),
             method="Up to 64 points the formula is on average 15% under its limit, and the "
             "tolerance is less than half of that. Larger samples vary less, and get a tighter one.",
         ),

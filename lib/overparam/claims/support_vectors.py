@@ -47,7 +47,10 @@ def exact_test(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Section 2.1",
             "When every training point is a support vector, the SVM is the binary interpolator.",
             equal(full),
-            Control("Nine tenths of the points are enough.", equal(frame["fraction"] >= 0.9)),
+            Control(
+                "The two are equal once nine tenths of the points are support vectors.",
+                equal(frame["fraction"] >= 0.9),
+            ),
         ),
         Claim(
             "exact-test",
@@ -55,19 +58,22 @@ def exact_test(frame: pd.DataFrame) -> list[Claim]:
             "For an invertible Gram matrix $K$, every point is a support vector exactly when no "
             "$y_i (K^{-1}y)_i$ is negative, and exactly when no leave-one-out margin exceeds 1.",
             decides(1),
-            Control("The leave-one-out margins may reach 1.05.", decides(1.05)),
+            Control(
+                "Every point is a support vector if no leave-one-out margin exceeds 1.05.",
+                decides(1.05),
+            ),
         ),
     ]
 
 
-def descent_paths(frame: pd.DataFrame, X: Array, y: Array) -> list[Claim]:
+def descent_paths(frame: pd.DataFrame, X: Array, y: Array, far: Array) -> list[Claim]:
+    """`far` holds the weights of logistic descent when the log of its steps is 1,000 and 10,000."""
     squared = frame[(frame["panel"] == "b") & (frame["loss"] == "squared")].set_index("step")
     limits = {
         "svm": op.hard_margin_svm(X, y).weights,
         "interpolator": op.min_norm_interpolator(X, y).weights,
     }
     apart = op.angle_degrees(*limits.values()) > 10 * _ARRIVED
-    far = _logistic_descent_far_on(X, y)
 
     def arrives(earlier: float, last: float) -> Outcome:
         outcome = below("the last angle to it, in degrees,", round(last, 3), _ARRIVED)
@@ -89,7 +95,7 @@ def descent_paths(frame: pd.DataFrame, X: Array, y: Array) -> list[Claim]:
             "Thesis, Section 2.1",
             "Gradient descent from zero on the squared loss converges to the interpolator.",
             by_squares("interpolator"),
-            Control("It converges to the SVM.", by_squares("svm")),
+            Control("Descent on the squared loss converges to the SVM.", by_squares("svm")),
             method="The draw is that of Figure 2.3b, where the two limits differ. A run that has "
             "come to rest elsewhere fails; one that is still closing in decides nothing.",
         ),
@@ -99,32 +105,15 @@ def descent_paths(frame: pd.DataFrame, X: Array, y: Array) -> list[Claim]:
             "On separable data, gradient descent on the logistic loss converges to the SVM, which "
             "we read as convergence in direction.",
             by_logistic("svm"),
-            Control("It converges to the interpolator.", by_logistic("interpolator")),
+            Control(
+                "Descent on the logistic loss converges to the interpolator.",
+                by_logistic("interpolator"),
+            ),
             method="No computer can take enough steps. After 10,000 plain steps, each further one "
             "changes the gradient so little that descent follows a differential equation, and we "
             "solve that up to $e^{10000}$ steps.",
         ),
     ]
-
-
-def _logistic_descent_far_on(X: Array, y: Array, steps: int = 10_000) -> Array:
-    """The weights of plain descent when the logarithm of its steps is 1,000, and 10,000."""
-    from scipy import integrate, special
-
-    signed = y[:, None] * X
-    G = signed @ signed.T
-    rate = 4 / np.linalg.eigvalsh(G)[-1]
-    start = np.linalg.solve(G, signed @ op.gradient_descent(X, y, "logistic", [steps])[0])
-
-    def speed(log_steps: float, dual: Array) -> Array:
-        # The cap matters only to the solver's trial points, which it then rejects.
-        pulls: Array = np.exp(np.minimum(log_steps + special.log_expit(-G @ dual), 50))
-        return float(rate) * pulls
-
-    span = np.log(steps), 1e4
-    path = integrate.solve_ivp(speed, span, start, "LSODA", [1e3, 1e4], rtol=1e-9, atol=1e-12)
-    weights: Array = path.y.T @ signed
-    return weights
 
 
 def useful_features(P: Parameters) -> Claim:
@@ -155,7 +144,9 @@ def useful_features(P: Parameters) -> Claim:
         "Thesis, Section 2.3.1",
         "Features that each correlate with the label also correlate with each other.",
         test("independent"),
-        Control("Two independent features, labelled by their sum.", test("independent")),
+        Control(
+            "Two independent features correlate when their sum is the label.", test("independent")
+        ),
         Amendment(
             "ambiguity",
             "Features that are noisy copies of one signal correlate with the label and with"
@@ -176,6 +167,7 @@ def _proliferation(name: str, figure: str, change: str, frame: pd.DataFrame, x: 
         f"The fraction of training points that are support vectors rises as {change}.",
         test(frame),
         Control(
-            "The other points are counted.", test(frame.assign(fraction=1 - frame["fraction"]))
+            "The fraction of points beyond the margin rises.",
+            test(frame.assign(fraction=1 - frame["fraction"])),
         ),
     )
