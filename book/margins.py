@@ -6,10 +6,8 @@ A classifier that keeps its training points far from its boundary feels safe, an
 bound turns that feeling into a guarantee. Does it explain why overparameterized models work?
 
 **Not by itself.** We will add features and watch the margin grow, once while the risk rises and
-once while it falls. We will shrink the margin and see the risk improve. In these models the bound
-is never wrong, but only because it is always above 1. For features that are made from a raw input,
-a margin measured among the *inputs* at least points the right way. This chapter follows Chapter 3
-of the thesis {cite:p}`narang2020`.
+once while it falls. In these models the bound is never wrong, but only because it is always
+above 1. This chapter follows Chapter 3 of the thesis {cite:p}`narang2020`.
 
 **What you need.** {ref}`The SVM <svm-and-kkt>`, {ref}`feature maps <kernels>` and
 {ref}`Hoeffding's inequality <concentration>` from the background chapter; the exact risks of
@@ -30,6 +28,7 @@ frames: int = 10  # positions of the slider
 
 # %% tags=["hide-input"]
 import warnings
+from functools import partial
 
 import numpy as np
 import overparam as op
@@ -49,46 +48,16 @@ show.numbers(n=P.n, d=P.d, trials=P.trials, sigma=P.sigma, delta=P.delta)
 r"""
 ## Margins
 
-```{prf:definition} Pointwise margin
-:label: definition-3.1.1
-
-A classifier $\operatorname{sgn} f$ has the margin $y f(x)$ at the point $(x, y)$.
-```
-
-It is positive when the point is classified correctly, and we may think of its size as confidence.
-"The margin" of a classifier is the least of these over the training set. As it stands it can
-predict nothing, since doubling $f$ doubles every margin and changes no label. We need a unit in
-which to measure it.
-
-The thesis's unit is how fast $f$ can change. The *Lipschitz constant* of $f$ is the least $L$ with
-
-$$
-|f(x) - f(x')| \le L \, \|x - x'\| \quad \text{for all } x \text{ and } x' .
-$$
-
-To change the label of $x$, the score must travel all the way to 0, and so the input must travel at
-least $y f(x) / L$. This ratio is the *normalised margin*. Doubling $f$ doubles $L$ too, and leaves
-the ratio alone.
-
-For a linear score $\alpha \cdot x$, the Cauchy–Schwarz inequality gives $L = \|\alpha\|$, and a
-move straight against $\alpha$ attains it. So the normalised margin $y f(x) / \|\alpha\|$ is exactly
-the distance from the point to the boundary. The SVM has its least margin at 1 and its weights as
-short as possible. It therefore makes the least distance as large as it can be, namely
-$1 / \|\hat\alpha\|$. Here is the thesis's example.
+Two lines can both be right on every training point, and yet not look equally safe.
 """
 
-# %%
+# %% tags=["remove-output", "hide-input"]
 x0 = [0.36, 0.92, 0.61, -1.5, 1.58, -0.94]
 x1 = [3.31, 1.18, -1.84, -0.1, -2, -0.95]
 X = np.column_stack([x0, x1])
 y = np.array([1, 1, -1, -1, -1, -1])
 
 fit = op.hard_margin_svm(X, y, intercept=True)
-distances = y * (X @ fit.weights + fit.intercept) / np.linalg.norm(fit.weights)
-print("distances from the boundary:", *map(fixed, distances))
-print("support vectors:", np.flatnonzero(fit.support), " margin:", fixed(fit.margin))
-
-# %% tags=["remove-output"]
 points = pd.DataFrame(X, columns=["x0", "x1"]).assign(y=y)
 table = points.assign(
     pointwise_margin=fit.pointwise_margins,
@@ -111,23 +80,90 @@ show.figure("figure-3.1", plots.two_lines(lines), lines)
 
 # %% [markdown]
 r"""
-```{glued-table} table-3.1
-Six points and their pointwise margins under the SVM with an intercept, beside the printed
-values. The last column has no intercept.
-```
-
 ```{glue:figure} figure-3.1
 :name: figure-3.1
-:alt: Six points and two separating lines. The SVM's dotted margins touch points 1, 3 and 4. The second line has a narrower strip, which touches point 3.
+:alt: Six points, twice. The SVM's empty strip touches points 1, 3 and 4. A second line has a narrower strip, which touches point 3.
 
-Two lines that separate the points of {numref}`table-3.1`, each with its empty strip. The second
-is a reconstruction: the thesis's text gives only its margin and its nearest point, and we pass it
-through the origin.
+Two lines that separate the thesis's six points, each in its empty strip.
 ```
 
+A smaller push takes a point across the second line. The half-width of the strip is what we want to
+measure, for any score $f$. We start from the score itself.
+
+```{prf:definition} Pointwise margin
+:label: definition-3.1.1
+
+A classifier $\operatorname{sgn} f$ has the margin $y f(x)$ at the point $(x, y)$.
+```
+
+It is positive when the sign is right, and "the margin" of a classifier is its least value over the
+training set. As it stands it can predict nothing, since doubling $f$ doubles every margin and
+changes no label. We need a unit, and we take how fast $f$ can change. The *Lipschitz constant* of
+$f$ is the least $L$ with
+
+$$
+|f(x) - f(x')| \le L \, \|x - x'\| \quad \text{for all } x \text{ and } x' .
+$$
+
+To change the label of $x$, the score must travel all the way to 0, and so the input must travel at
+least $y f(x) / L$. This ratio is the *normalised margin*. Doubling $f$ doubles $L$ too, and leaves
+the ratio alone.
+
+For a linear score $\alpha \cdot x$, the Cauchy–Schwarz inequality gives $L = \|\alpha\|$, and a
+move straight against $\alpha$ attains it. So the normalised margin $y f(x) / \|\alpha\|$ is exactly
+the distance from the point to the boundary. The SVM has its least margin at 1 and its weights as
+short as possible. It therefore makes the least distance as large as it can be, namely
+$1 / \|\hat\alpha\|$. Here are the distances in {numref}`figure-3.1`(a), whose SVM has an intercept.
+"""
+
+# %%
+distances = y * (X @ fit.weights + fit.intercept) / np.linalg.norm(fit.weights)
+print("distances from the boundary:", *map(fixed, distances))
+
+# %% [markdown]
+r"""
+```{glued-table} table-3.1
+Six points and their pointwise margins under the SVM with an intercept, beside the thesis's values.
+The last column has no intercept.
+```
+
+:::{dropdown} Notes on the thesis's example
 The printed numbers need an intercept, which the thesis does not use elsewhere. Point 2 differs in
-the last digit, as rounding the inputs can explain. Both lines are right on every training point,
-but a smaller push takes a point across the second.
+the last digit, as rounding the inputs can explain. The second line is a reconstruction: the text
+gives only its margin and its nearest point, and we pass it through the origin.
+:::
+
+So is a wider strip safer? Take one training set, and add useless features to it.
+"""
+
+# %% tags=["remove-output", "hide-input"]
+X = op.random_stream(P.seed, "spread").standard_normal((P.n, 32 * P.n))
+
+frames = []
+for d in np.unique(np.geomspace(2, 32 * P.n, P.frames).round().astype(int)):
+    fit = op.hard_margin_svm(X[:, :d], op.sign(X[:, 0]))
+    risk = op.recovery(fit.weights).gaussian_classification_risk
+    distance = fit.margin * fit.pointwise_margins
+    frame = pd.DataFrame({"d": d, "true_feature": X[:, 0], "distance": distance})
+    frames.append(frame.assign(support=fit.support, risk=risk))
+spread = pd.concat(frames, ignore_index=True)
+draw = partial(plots.margin_spread, first=frames[0])
+show.slider("figure-spread", draw, spread, over="d", label="features d", still=1)
+
+# %% [markdown]
+r"""
+```{glue:figure} figure-spread
+:name: figure-spread
+:alt: Each point's distance from the boundary against its true feature. With few features the distances form a V. With many they are all equal and large.
+
+The SVM's normalised margins on {glue:text}`n` Gaussian points, labelled by the first feature, (a)
+with two features and (b) with more.
+```
+
+With two features the margins form a V: a point is far from the boundary when its true feature is
+large. As $d$ grows the V fills in from below, until all margins are equal, as
+{doc}`Chapter 2 <support_vectors>` found. They are then large, and yet the risk is close to that of
+guessing. Why would anyone have expected otherwise?
 """
 
 # %% tags=["remove-input"]
@@ -137,12 +173,11 @@ show.claims(*claims.small_example(table, lines))
 r"""
 ## The case for margins
 
-Margins earned their standing with boosting. A boosted classifier is a vote among simple rules.
-Adding rules after the training error has reached zero makes the model more complex, and yet the
-test error often keeps falling. {cite:t}`schapire1998` answered this puzzle twice over. The error
-that matters had not reached zero, because the margins were still growing. And the complexity
-that matters had not grown much, because an average of many rules is no richer, as a real-valued
-function, than the rules themselves. Both answers rest on a loss that cares about margins.
+Margins earned their standing with *boosting*, which builds a vote among simple rules. Adding rules
+after the training error has reached zero often keeps lowering the test error.
+{cite:t}`schapire1998` explained that the margins were still growing, while an average of many rules
+is no richer, as a real-valued function, than the rules themselves. The argument rests on a loss
+that cares about margins.
 
 ```{prf:definition} Ramp loss
 :label: definition-3.2.1
@@ -169,8 +204,7 @@ every linear score with $\|\alpha\| \le B$ has
 ```
 ````
 
-The thesis takes this from {cite:t}`bartlett2002`, and we do not prove it. But each term has a plain
-meaning.
+The thesis takes this from {cite:t}`bartlett2002`, and we do not prove it.
 
 - The *ramp* term is the training error, with narrow escapes counted in.
 - The *complexity* term is the price of having chosen our score from many. It measures how well some
@@ -183,9 +217,8 @@ So the complexity term is about $4 / \sqrt n$ times the length of a typical poin
 normalised margin. The number of features does not appear, and that is why the bound raises hopes
 for overparameterized models.
 
-The thesis puts the fitted norm $\|\hat\alpha\|$ for $B$, although that is not fixed in advance. We
-do the same, except in panel (a) below. This can only flatter the bound. Here are the three terms
-for an interpolator, at $\gamma = 1$.
+Like the thesis, we put the fitted norm $\|\hat\alpha\|$ for $B$, although that is not fixed in
+advance. This can only flatter the bound. Here are the terms for an interpolator, at $\gamma = 1$.
 """
 
 # %%
@@ -203,15 +236,12 @@ print("true risk", fixed(np.arctan2(np.linalg.norm(alpha[1:]), alpha[0]) / np.pi
 # %% [markdown]
 r"""
 A risk is never more than 1, so a bound above 1 says nothing, and is called *vacuous*. Is the bound
-always so poor? We try it with `op.margin_bound`, once with many points and once with many features.
-
-The confidence term has a quirk. Multiplying both $B$ and $\gamma$ by 1,000 describes the same
-classifiers, and leaves the first two terms alone, but it all but removes the $8 / \gamma$. To be
-fair to the theorem, we show that rescaled total too.
+always so poor? To be fair to it, we also try multiplying both $B$ and $\gamma$ by 1,000. That
+describes the same classifiers, and all but removes the $8 / \gamma$.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def terms(X, weights, gamma):
     bound = op.margin_bound(X, op.sign(X[:, 0]), weights, gamma=gamma, delta=P.delta)
     # op.recovery splits weights into survival and contamination.
@@ -247,16 +277,15 @@ r"""
 :alt: With many points in the plane the total bound falls below 1. With many features it stays above 1 for every ramp width.
 
 The three terms of {eq}`equation-3.1` for Gaussian features, with $\delta$ = {glue:text}`delta`. (a)
-Two features, $\gamma = 1/2$, and the unit vector along $\sum_i y_i x_i$. (b) The binary
-interpolator of {glue:text}`n` points with eight times as many features. The axis is logarithmic
-above 1. Means of {glue:text}`trials` draws, in bands of two standard errors.
+Two features, $\gamma = 1/2$, and the unit vector along $\sum_i y_i x_i$, so that $B$ is fixed. (b)
+The binary interpolator of {glue:text}`n` points with eight times as many features. The axis is
+logarithmic above 1. Means of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-With two features (a), the rescaled total drops under the dashed line at a few hundred points, and
-from there on it says something. The true risk is far lower still. With many features (b) no choice
-of $\gamma$ helps, and rescaling would not either: a wider ramp shrinks the complexity term, but
-sends the ramp term to 1. From here on we follow the thesis, set $\gamma = 1$ so that the ramp term
-vanishes, and plot the complexity term alone.
+With two features (a), the rescaled total drops under the dashed line at a few hundred points. With
+many features (b) no choice of $\gamma$ helps, and rescaling would not either: a wider ramp shrinks
+the complexity term, but sends the ramp term to 1. From here on we set $\gamma = 1$, so that the
+ramp term vanishes, and plot the complexity term alone.
 """
 
 # %% tags=["remove-input"]
@@ -266,44 +295,12 @@ show.claims(claims.theorem_3(bounds, P))
 r"""
 ## The same margins, opposite fates
 
-Start with one training set, and add useless features to it.
-"""
-
-# %% tags=["remove-output"]
-X = op.random_stream(P.seed, "spread").standard_normal((P.n, 32 * P.n))
-
-frames = []
-for d in np.unique(np.geomspace(2, 32 * P.n, P.frames).round().astype(int)):
-    fit = op.hard_margin_svm(X[:, :d], op.sign(X[:, 0]))
-    risk = op.recovery(fit.weights).gaussian_classification_risk
-    distance = fit.margin * fit.pointwise_margins
-    frame = pd.DataFrame({"d": d, "true_feature": X[:, 0], "distance": distance})
-    frames.append(frame.assign(support=fit.support, risk=risk))
-spread = pd.concat(frames, ignore_index=True)
-show.slider(
-    "figure-spread", plots.margin_spread, spread, over="d", label="features d", still=0
-)
-
-# %% [markdown]
-r"""
-```{glue:figure} figure-spread
-:name: figure-spread
-:alt: Each point's distance from the boundary against its true feature. With few features the distances form a V. With many they are all equal and large.
-
-The SVM's normalised margins on {glue:text}`n` Gaussian points, labelled by the first feature.
-```
-
-With two features the margins form a V: a point is far from the boundary when its true feature is
-large. As you raise $d$ with the slider, the V fills in from below, until all margins are equal, as
-{doc}`Chapter 2 <support_vectors>` found. They are then large, and they no longer reflect the true
-feature at all. So we may follow the thesis in studying the binary interpolator, which is the SVM at
-large $d$.
-
-We compare useless features with the weak ones of {prf:ref}`definition-1.3.2`. In this chapter the
-hidden number $U$ is normal, with a small standard deviation $\sigma$. A new point then has the
-score $U \sum_j \alpha_j$, plus noise of standard deviation $\|\alpha\|$. Those two parts play the
-roles of survival and contamination, so the wedge argument of {prf:ref}`proposition-exact-risks`
-gives
+We now add two kinds of features to the binary interpolator, which is the SVM at large $d$. One kind
+is useless. The other is the *weak* kind of {prf:ref}`definition-1.3.2`: each is a noisy copy of a
+hidden number $U$, whose sign is the label. Here $U$ is normal, with a small standard deviation
+$\sigma$. A new point then has the score $U \sum_j \alpha_j$, plus noise of standard deviation
+$\|\alpha\|$. Those two parts play the roles of survival and contamination, so the wedges of
+{numref}`figure-wedges` give
 
 $$
 \mathcal C = \frac1\pi \arctan \frac{\|\alpha\|}{\sigma \sum_j \alpha_j} .
@@ -328,13 +325,8 @@ for kind, features, y in (
         margin, risk = 1 / np.linalg.norm(alpha), np.arctan2(noise, signal) / np.pi
         print(f"{kind:<8} d = {d:>5}  margin {fixed(margin):>5}  risk {fixed(risk)}")
 
-# %% [markdown]
-r"""
-The library has both kinds as problems, and `op.sweep` repeats the experiment at each $d$.
-"""
 
-
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def margin_and_risk(rng, problem):
     s = problem.sample(P.n, rng)
     fit = op.min_norm_interpolator(s.X, s.y)
@@ -401,19 +393,15 @@ labels. Coin tosses would get the same margin and the same bound. With weak feat
 numbers add a term: $K \approx d \, (I + UU^\top)$ for the vector $U$ that holds them. That
 stretches one direction by the factor $1 + n\sigma^2$, and lowers the bound a little, to a level
 that again does not depend on $d$.
-"""
 
-# %% tags=["remove-input"]
-show.claims(*claims.more_features(isotropic, weak, P))
+### Double descent
 
-# %% [markdown]
-r"""
 {numref}`figure-3.3` is the second half of a longer story, which starts at one feature. While
-$d < n$ no weights fit the labels exactly, and `min_norm_interpolator` returns ordinary least
+$d < n$ no weights fit the labels exactly, and we take ordinary least
 squares. For comparison we also run ridge regression.
 """
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 near_n = [round(P.n * ratio) for ratio in (0.75, 0.9, 1.1, 1.4)]
 sizes = sorted({*op.doublings(1, P.n), *near_n, *op.doublings(P.n, P.max_ratio * P.n)})
 models = {"faint": {"sigma": P.sigma}, "printed": {"sigma": 1, "signal": "uniform"}}
@@ -442,21 +430,27 @@ r"""
 :name: figure-double-descent
 :alt: The risk falls, peaks where d equals n, and falls again. The peak is plain for the printed definition and slight for the faint signal.
 
-Minimum-norm least squares on weak features, and ridge regression with the penalty $n$. Means of
-{glue:text}`trials` draws, in bands of two standard errors.
+Minimum-norm least squares on weak features, with our faint signal and with the strong one of
+{prf:ref}`definition-1.3.2`. The ridge penalty is $n$. Means of {glue:text}`trials` draws, in bands
+of two standard errors.
 ```
 
 At $d = n$ there is exactly one way to fit the labels, and it needs huge weights, because a square
 random matrix is nearly singular. The grey curve confirms that the weights are to blame: a penalty
 on them removes the peak. Beyond $d = n$, each new feature helps to average the noise away. A risk
-that falls, rises and falls again is called *double descent* {cite:p}`belkin2019`. The printed
-{prf:ref}`definition-1.3.2` shows it best, but it has no $\sigma$, and its signal is too strong for
-every point to become a support vector. That is why we read the $\sigma$ of the thesis's caption as
-the scale of the signal.
+that falls, rises and falls again is called *double descent* {cite:p}`belkin2019`.
+
+:::{dropdown} Why our signal is faint
+The printed {prf:ref}`definition-1.3.2` has no $\sigma$, and its signal is too strong for every
+point to become a support vector. So we read the $\sigma$ of the thesis's caption as the scale of
+the signal.
+:::
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.double_descent(descent, P))
+show.claims(
+    *claims.more_features(isotropic, weak, P), *claims.double_descent(descent, P)
+)
 
 # %% [markdown]
 r"""
@@ -470,7 +464,7 @@ Gaussian points. With more training points the same thing happens more mildly.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def tilt(X):
     w0, w1 = op.hard_margin_svm(X, op.sign(X[:, 0])).weights
     return {
@@ -507,6 +501,9 @@ One true and one useless feature. Panel (b) adds the pink points. We chose this 
 effect clearly.
 ```
 
+Five points leave room to tilt the line, and the SVM takes it. The true boundary has a smaller
+margin and no risk, so **with useless features the widest margin is the wrong aim.**
+
 ```{glue:figure} figure-tilt
 :name: figure-tilt
 :alt: The mean risk falls in inverse proportion to the number of points.
@@ -515,14 +512,13 @@ The same experiment without choosing: means of {glue:text}`tilt_trials` draws, i
 standard errors.
 ```
 
-Five points leave room to tilt the line, and the SVM takes it. On average the damage is smaller
-than in our picture, and it falls like $1/n$. But this cure needs many more points than features,
-which is just what an overparameterized model lacks. The other cure is a preference for the true
-feature.
+On average the damage is smaller than in our picture, and it falls like $1/n$. But this cure needs
+many more points than features, which is just what an overparameterized model lacks. The other cure
+is a preference for the true feature, such as the decay of {prf:ref}`definition-1.3.6`.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def steeper_decays(rng):
     Z = rng.standard_normal((P.n, P.d))
     for m in P.decays:
@@ -549,28 +545,25 @@ r"""
 :name: figure-3.5
 :alt: As the decay grows, the margin and the SVM's risk fall and survival rises. At a fixed total variance the margin first rises and then falls.
 
-The SVM on {glue:text}`n` points with {glue:text}`d` Gaussian features of variance $k^{-m}$. The
-thesis has the upper row. Means of {glue:text}`trials` draws, in bands of two standard errors.
+The SVM on {glue:text}`n` points with {glue:text}`d` Gaussian features of variance $k^{-m}$. Means
+of {glue:text}`trials` draws, in bands of two standard errors.
 ```
 
-The margin collapses while the risk improves, and panel (d) gives the reason: survival climbs far
-above contamination. One caution is in order. Raising $m$ also shrinks the features, and the margin
-with them. Panel (c) undoes that by holding the total variance at $d$. Up to $m = 1$ the margin then
-*rises* as the risk falls, so this stretch is no evidence against margins. The steeper decays are:
-there the rescaled margin and the risk fall together. The binary interpolator, in orange, is best
-near $m = 1$ and then gets worse. It must fit the difference between the true feature and its sign,
-and a steep decay leaves that job to a few features, whose errors on a new point no longer cancel.
+The margin collapses (a) while the risk improves (b), because survival climbs far above
+contamination (d). But raising $m$ also shrinks the features, so (c) holds their total variance at
+$d$. Up to $m = 1$ the margin then *rises* as the risk falls. Beyond that they fall together, and
+the bound ranks the classifiers backwards too. So margins cannot be compared between feature maps.
 
-Look at panel (b) once more. At $m = 0$ the bound is about ten times the risk, and at the steepest
+The binary interpolator is best near $m = 1$. It must fit the difference between the true feature
+and its sign, and a steep decay leaves that job to a few features, whose errors no longer cancel.
+
+:::{dropdown} The thesis's reading of this figure
+The thesis has the upper row. At $m = 0$ the bound is about ten times the risk, and at the steepest
 decay it is hundreds of times the risk. So it is tightest for the classifier with the widest margin,
-which is the worst one. The thesis calls this an asymmetrical looseness. A bound that was equally
-loose everywhere could still rank classifiers. This one ranks them correctly up to $m = 1$, and then
-backwards: it rises while the risk goes on falling.
-
-The thesis concludes that the widest margin is the wrong aim when most features are useless.
-{numref}`figure-3.4` supports that: the true boundary has the smaller margin, and no risk.
-{numref}`figure-3.5` keeps the aim and changes the features, so it shows something else, that
-margins cannot be compared between feature maps.
+which is the worst one. The thesis calls this an asymmetrical looseness; a bound that was equally
+loose everywhere could still rank classifiers. Its conclusion, that the widest margin is the wrong
+aim, is best shown by {numref}`figure-3.4`, since this figure keeps the aim and changes the features.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -604,9 +597,6 @@ $\gamma_{\mathrm{GW}}(x)$ is the least $\|v\| / \sqrt d$ with
 $\hat\alpha \cdot (\phi(x) + S v) = 0$.
 ```
 
-The thesis states this with $S^{-1}$. Our form is the same wherever that exists, and also covers
-the constant feature, whose slope is 0.
-
 ````{prf:theorem} The gradient-weighted margin; corrected
 :label: theorem-4
 
@@ -623,9 +613,15 @@ The constraint reads $(S\hat\alpha) \cdot v = -f(x)$. By the Cauchy–Schwarz in
 $\|v\| \ge |f(x)| / \|S\hat\alpha\|$, with equality for a multiple of $S\hat\alpha$.
 ```
 
-Our copy prints $x$ for $\phi(x)$ in the statement, though not in the proof, and has no absolute
-value. Without it the "distance" is negative wherever the score is. Let us compute both margins for
-the small score $f(x) = \frac12 + \sin \pi x - \frac14 \cos \pi x$, at two inputs.
+:::{dropdown} The printed definition and theorem
+The thesis states this with $S^{-1}$. Our form is the same wherever that exists, and also covers
+the constant feature, whose slope is 0.
+
+Our copy prints $x$ for $\phi(x)$ in the theorem, though not in its proof, and has no absolute
+value. Without it the "distance" is negative wherever the score is.
+:::
+
+Here are both margins for the score $f(x) = \frac12 + \sin \pi x - \frac14 \cos \pi x$.
 """
 
 # %%
@@ -637,21 +633,30 @@ for x in (-0.3, 0.3):
     native = np.abs(grid - x)[np.sign(f(grid)) != np.sign(x)].min()
     slopes = np.sqrt(2) * np.pi * np.array([0, np.cos(np.pi * x), -np.sin(np.pi * x)])
     weighted = abs(score) / (np.sqrt(3) * np.linalg.norm(slopes * alpha))
-    print(
-        f"x = {x:>4}: score {score:>6.3f}  native {native:.3f}  weighted {weighted:.3f}"
-    )
+    print(f"x = {x:>4}: native {native:.3f}  gradient-weighted {weighted:.3f}")
 
-# %% tags=["remove-input"]
-show.claims(claims.theorem_4(P))
+# %% tags=["remove-output", "hide-input"]
+curve = pd.DataFrame({"x": grid[::500], "score": f(grid[::500])})
+curve["tangent"] = score + (slopes @ alpha) * (curve["x"] - x)
+curve = curve.assign(point=x, height=score, native=native, weighted=weighted)
+show.figure("figure-native-margin", plots.native_margin(curve), curve)
 
 # %% [markdown]
 r"""
-Do these margins follow the risk any better? We repeat the thesis's experiment on Fourier features.
-`op.margin_summary` computes the risk and all three kinds of margin for one fitted score.
+```{glue:figure} figure-native-margin
+:name: figure-native-margin
+:alt: A score crosses zero to the left of a marked input. A bar from the input to that crossing is the native margin. The gradient-weighted bar is a little shorter, and the tangent reaches zero a little later.
+
+The two margins of the input $x = 0.3$.
+```
+
+The native margin runs along the axis to the nearest zero of the score. The tangent alone overshoots
+that zero, and the shortcut falls short of it. Do these margins follow the risk any better? We try
+them on the interpolator of Fourier features.
 """
 
 
-# %% tags=["remove-output"]
+# %% tags=["remove-output", "hide-input"]
 def all_margins(rng, d):
     x = rng.uniform(-1, 1, P.n)
     with warnings.catch_warnings(action="ignore"):  # we check the fit just below
@@ -685,20 +690,19 @@ one would wish. The interpolator is turning into a spike at each training point,
 margin is the spike's half-width, about $2/d$. That also explains why the bars vanish: all spikes
 have the same shape.
 
-The shortcut is about ten times too small. The thesis suspects the tangent, and the tangent is
-indeed poor, but it errs the other way: a spike is flat on top, so its tangent reaches zero far too
-late (dotted line). The underestimate comes from the second step, which lets every feature shift
-in its own worst direction.
+The shortcut is about ten times too small. One might suspect the tangent, as the thesis does, but it
+errs the other way: a spike is flat on top, so its tangent reaches zero far too late (dotted line).
+The underestimate comes from letting every feature shift in its own worst direction.
+
+A margin that points the right way here is not yet a predictor of risk. It reports the width of
+the spikes and nothing about the function between them, as {ref}`exercise-native-margin` shows.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.observations(fourier))
+show.claims(claims.theorem_4(P), *claims.observations(fourier))
 
 # %% [markdown]
 r"""
-A margin that points the right way here is not yet a predictor of risk. It reports the width of
-the spikes and nothing about the function between them, as {ref}`exercise-native-margin` shows.
-
 ## What we learned
 
 - A margin means something only after it is divided by how fast the score can change.
@@ -715,8 +719,8 @@ the spikes and nothing about the function between them, as {ref}`exercise-native
 ```{exercise} A floor under the bound
 :label: exercise-bound-floor
 
-Show that for $\gamma = 1$ and any weights with all margins at least 1, the complexity term is at
-least $4 / \sqrt n$. When is it exactly that?
+Show that for $\gamma = 1$ and any weights with all margins at least 1, the complexity term of
+{prf:ref}`theorem-3` is at least $4 / \sqrt n$. When is it exactly that?
 ```
 
 ```{solution-start} exercise-bound-floor
@@ -743,8 +747,8 @@ r"""
 ```{exercise} Same native margin, different risk
 :label: exercise-native-margin
 
-Interpolate 32 regularly spaced points with 2,000 Fourier features, at the decays $m = 0$ and
-$m = 0.25$. Compare the classification risks and the median native margins.
+Interpolate the signs of 32 regularly spaced points with 2,000 Fourier features of variance
+$k^{-m}$, at $m = 0$ and $m = 0.25$. Compare the classification risks and the median native margins.
 ```
 
 ```{solution-start} exercise-native-margin

@@ -2,6 +2,7 @@
 
 from typing import Annotated, ClassVar
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -57,30 +58,35 @@ def small_table(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def two_lines(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(height=3.7)
-    axes.set(xlim=(-4, 4), ylim=(-2.8, 3.9), aspect="equal", xlabel="$x_0$", ylabel="$x_1$")
-    for line, colour, name in (("svm", _SVM, "SVM"), ("second", style.PURPLE, "second line")):
-        rows = frame[frame["line"] == line]
+    lines = [frame[frame["line"] == line] for line in ("svm", "second")]
+    widest, second = (fixed(rows["distance"].min()) for rows in lines)
+    figure, axes = panels(f"SVM: margin {widest}", f"another line: margin {second}", sharey=True)
+    for panel, rows, colour in zip(axes, lines, (_SVM, style.PURPLE), strict=True):
+        panel.set(xlim=(-4, 4), ylim=(-2.8, 4.2), aspect="equal", xlabel="$x_0$")
         (w0, w1, b), margin = rows.iloc[0][["w0", "w1", "b"]], rows["distance"].min()
-        boundary(axes, w0, w1, b, color=colour, label=f"{name}: margin {fixed(margin)}")
-        for shift in (-margin, margin):
-            boundary(axes, w0, w1, b + shift, color=colour, linestyle=":", linewidth=1.1)
-    labelled_points(axes, rows["x0"], rows["x1"], rows["y"])
-    for index, place in enumerate(zip(rows["x0"], rows["x1"], strict=True)):
-        axes.annotate(str(index), place, (6, 4), textcoords="offset points")
-    return with_legend(figure, columns=2)
+        boundary(panel, w0, w1, b, color=colour)
+        ends = np.array(panel.get_xlim())
+        low, high = ((side - b - w0 * ends) / w1 for side in (-margin, margin))
+        panel.fill_between(ends, low, high, color=colour, alpha=0.18, linewidth=0)
+        labelled_points(panel, rows["x0"], rows["x1"], rows["y"])
+        for index, place in enumerate(zip(rows["x0"], rows["x1"], strict=True)):
+            offset = (6, 2) if rows["y"].iloc[index] > 0 else (-12, -9)
+            panel.annotate(str(index), place, offset, textcoords="offset points")
+    axes[0].set_ylabel("$x_1$")
+    return with_legend(figure)
 
 
-def margin_spread(frame: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels()
-    for flag, colour, label in ((True, _SVM, "support vector"), (False, style.RED, "beyond")):
-        rows = frame[frame["support"] == flag]
-        axes.plot(rows["true_feature"], rows["distance"], "o", color=colour, label=label)
-    axes.axhline(frame["distance"].min(), label="the margin", **style.GUIDE)
-    axes.set_title(
-        f"$d = {frame['d'].iloc[0]}$: classification risk {fixed(frame['risk'].iloc[0])}"
-    )
-    axes.set(xlabel="true feature", ylabel="distance from the boundary", ylim=(-0.3, 6.3))
+def margin_spread(frame: pd.DataFrame, first: pd.DataFrame) -> Figure:
+    fits = first, frame
+    titles = (f"$d = {fit['d'].iloc[0]}$: risk {fixed(fit['risk'].iloc[0])}" for fit in fits)
+    figure, axes = panels(*titles, sharey=True)
+    for panel, fit in zip(axes, fits, strict=True):
+        for flag, colour, label in ((True, _SVM, "support vector"), (False, style.RED, "beyond")):
+            rows = fit[fit["support"] == flag]
+            panel.plot(rows["true_feature"], rows["distance"], "o", color=colour, label=label)
+        panel.axhline(fit["distance"].min(), label="the margin", **style.GUIDE)
+        panel.set_xlabel("true feature")
+    axes[0].set(ylabel="distance from the boundary", ylim=(-0.3, 6.3))
     return with_legend(figure)
 
 
@@ -121,10 +127,10 @@ def double_descent(frame: pd.DataFrame, n: int) -> Figure:
     figure, (axes,) = panels()
     for model, colour, label in (
         ("faint", _BINARY, "faint signal"),
-        ("printed", style.PURPLE, "Definition 1.3.2 as printed"),
+        ("printed", style.PURPLE, "strong signal"),
     ):
         band(axes, frame[frame["model"] == model], "d", "risk", color=colour, label=label)
-    printed, label = frame[frame["model"] == "printed"], "as printed, with a ridge penalty"
+    printed, label = frame[frame["model"] == "printed"], "strong signal, with a ridge penalty"
     band(axes, printed, "d", "ridge_risk", color=style.GREY, label=label)
     axes.axvline(n, label="$d = n$", **style.GUIDE)
     axes.set(ylabel="classification risk", ylim=(0, 0.55))
@@ -140,11 +146,14 @@ def tilted_boundary(frame: pd.DataFrame) -> Figure:
         panel.set(xlim=(-9, 9), ylim=(-9, 9), aspect="equal", xlabel="true feature")
         boundary(panel, 1, 0, label="true boundary", **style.GUIDE)
         boundary(panel, rows["w0"].iloc[0], rows["w1"].iloc[0], color=_SVM, label="SVM")
+        heights = np.array(panel.get_ylim())
+        tilted = -rows["w1"].iloc[0] / rows["w0"].iloc[0] * heights
+        panel.fill_betweenx(heights, tilted, color=style.RED, alpha=0.2, lw=0, label="wrong sign")
         for new, points in rows.groupby("new"):
             colour = style.PURPLE if new else style.INK
             labelled_points(panel, points["x0"], points["x1"], points["y"], color=colour)
     axes[0].set_ylabel("useless feature")
-    return with_legend(figure, columns=4)
+    return with_legend(figure)
 
 
 def tilt_on_average(frame: pd.DataFrame) -> Figure:
@@ -164,11 +173,39 @@ def stronger_preference(frame: pd.DataFrame) -> Figure:
     band(axes[2], frame, "m", "fixed_trace_margin", color=style.INK)
     band(axes[3], frame, "m", "survival", color=style.GREEN, label="survival")
     band(axes[3], frame, "m", "contamination", color=style.GREY, label="contamination")
-    names = "normalised margin", "bound or risk", "normalised margin", "SU or CN"
+    names = "normalised margin", "bound or risk", "normalised margin", "size of each part"
     for panel, name in zip(axes, names, strict=True):
         panel.set(xlabel="decay $m$", ylabel=name)
-    axes[1].set_ylim(0.01, 20)
+    axes[1].set_ylim(0.007, 20)
+    last = frame[frame["m"] == frame["m"].max()].mean()
+    for panel, column, name in (
+        (axes[1], "bound", "bound"),
+        (axes[1], "interpolator_risk", "interpolator"),
+        (axes[1], "classification_risk", "SVM"),
+        (axes[3], "survival", "survival"),
+        (axes[3], "contamination", "contamination"),
+    ):
+        end = last["m"], last[column]
+        panel.annotate(name, end, (0, -16), textcoords="offset points", ha="right", size=11)
     log_scale(axes[3], "y")
+    return with_legend(figure)
+
+
+def native_margin(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=2.7)
+    x, height = frame.iloc[0][["point", "height"]]
+    axes.axhline(0, **style.THEORY)
+    axes.plot(frame["x"], frame["score"], color=_BINARY, label="score")
+    axes.plot(frame["x"], frame["tangent"], ":", color=style.INK, label="tangent")
+    axes.plot([x, x], [-0.3, height], **style.GUIDE)
+    axes.plot(x, height, "o", color=style.INK)
+    for column, level, colour, name in (
+        ("native", 0, style.GREEN, "native"),
+        ("weighted", -0.3, style.PURPLE, "gradient-weighted"),
+    ):
+        axes.hlines(level, x - frame[column].iloc[0], x, color=colour, linewidth=4)
+        axes.text(x + 0.02, level + 0.03, name)
+    axes.set(xlim=(-0.4, 0.8), ylim=(-0.7, 1.7), xlabel="input $x$", ylabel="score $f(x)$")
     return with_legend(figure)
 
 
@@ -199,7 +236,7 @@ def fourier_margins(frame: pd.DataFrame) -> Figure:
 
 def _bound_and_risk(axes: Axes, frame: pd.DataFrame, x: str, colour: str) -> None:
     band(axes, frame, x, "bound", color=_BOUND, label="bound (its second term)")
-    band(axes, frame, x, "classification_risk", color=colour, label="classification risk")
+    band(axes, frame, x, "classification_risk", color=colour, label="the SVM's risk")
     axes.axhline(1, **style.GUIDE)
     axes.set(ylabel="bound or risk", ylim=(0.05, 10))
     log_scale(axes, "y")

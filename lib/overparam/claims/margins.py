@@ -48,7 +48,7 @@ def small_example(table: pd.DataFrame, lines: pd.DataFrame) -> list[Claim]:
             "The printed margins are those of the SVM of Definition 1.3.11, whose boundary passes "
             "through the origin.",
             printed("without_intercept"),
-            Control("The SVM has no intercept.", printed("without_intercept")),
+            Control("The SVM of Table 3.1 has no intercept.", printed("without_intercept")),
             Amendment(
                 "ambiguity",
                 "The margins of Table 3.1 are those of the SVM with an intercept.",
@@ -95,7 +95,7 @@ def theorem_3(frame: pd.DataFrame, P: Parameters) -> Claim:
         "For linear scores within a radius that is fixed in advance, the classification risk "
         r"exceeds the three-term bound in at most a share $\delta$ of training sets.",
         test(terms.ramp, terms.complexity, terms.confidence, totals),
-        Control("The bound is divided by 10.", test(*tenth, totals / 10)),
+        Control("A tenth of the margin bound still bounds the risk.", test(*tenth, totals / 10)),
         method="The bound is so loose that a simulation cannot vouch for its constants, which we "
         "take from the thesis. So each term is also recomputed another way: the ramp by "
         "interpolation, the complexity from all 1,024 sign patterns on ten points, and the "
@@ -128,7 +128,7 @@ def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) ->
             "With isotropic Gaussian features, the binary interpolator's normalised margin and its "
             "risk both rise with $d$.",
             hurt(isotropic),
-            Control("The features are weak ones.", hurt(weak)),
+            Control("More weak features raise both margin and risk.", hurt(weak)),
         ),
         Claim(
             "weak-features-help",
@@ -136,7 +136,9 @@ def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) ->
             "With weak features, the binary interpolator's normalised margin rises with $d$, and "
             "its risk falls.",
             help(weak),
-            Control("The features are isotropic.", help(isotropic)),
+            Control(
+                "More isotropic features raise the margin and lower the risk.", help(isotropic)
+            ),
         ),
         Claim(
             "bound-is-vacuous",
@@ -144,7 +146,7 @@ def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) ->
             "For isotropic and for weak features with $d > n$, the margin bound is always above 1.",
             vacuous(both["bound"]),
             Control(
-                "The bound ignores the length of the points.",
+                "The bound stays above 1 without its factor for the length of the points.",
                 vacuous(both["bound"] / np.sqrt(both["d"])),
             ),
         ),
@@ -154,7 +156,7 @@ def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) ->
             r"With isotropic features the interpolator's norm is about $\sqrt{n/d}$, which cancels "
             r"the growth of $\|\Phi\|_F$ and leaves the bound roughly constant.",
             cancel(0.5),
-            Control("The norm is about $n/d$.", cancel(1)),
+            Control("The interpolator's norm is about $n/d$.", cancel(1)),
         ),
     ]
 
@@ -179,7 +181,7 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "Minimum-norm least squares on weak features shows double descent: the risk peaks at "
             "$d = n$, and then falls below its earlier values.",
             peaks("risk"),
-            Control("Ridge regression stands in for least squares.", peaks("ridge_risk")),
+            Control("Ridge regression shows double descent too.", peaks("ridge_risk")),
         ),
         Claim(
             "weak-signal",
@@ -187,7 +189,10 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "At large $d$, the weak features of Definition 1.3.2 make nearly every point a support "
             "vector.",
             nearly_all("printed"),
-            Control("The signal has its printed strength.", nearly_all("printed")),
+            Control(
+                "The printed signal makes nearly every point a support vector.",
+                nearly_all("printed"),
+            ),
             Amendment(
                 "ambiguity",
                 "At large $d$, weak features make nearly every point a support vector, if the "
@@ -207,7 +212,10 @@ def tilt(frame: pd.DataFrame) -> Claim:
         "With one true and one useless feature, the SVM's boundary is tilted away from the true "
         "one, and more points straighten it.",
         falls("the tilt in degrees", tilts, "n", "tilt"),
-        Control("More points tilt it further.", rises("the tilt in degrees", tilts, "n", "tilt")),
+        Control(
+            "More points tilt the SVM's boundary further.",
+            rises("the tilt in degrees", tilts, "n", "tilt"),
+        ),
     )
 
 
@@ -232,7 +240,10 @@ def stronger_preference(frame: pd.DataFrame) -> list[Claim]:
             "On Gaussian features of variance $k^{-m}$, a larger $m$ raises the SVM's survival, "
             "and lowers both its normalised margin and its risk.",
             trends(_RISK),
-            Control("The risk is the interpolator's.", trends("interpolator_risk")),
+            Control(
+                "A larger $m$ always lowers the interpolator's risk too.",
+                trends("interpolator_risk"),
+            ),
         ),
         Claim(
             "fixed-trace-margin",
@@ -240,7 +251,7 @@ def stronger_preference(frame: pd.DataFrame) -> list[Claim]:
             "If the variances $k^{-m}$ are rescaled to a fixed total, the SVM's margin rises up "
             "to $m = 1$, and is lower again at the steepest decay.",
             peaks("fixed_trace_margin"),
-            Control("They are not rescaled.", peaks("margin")),
+            Control("The margin also rises up to $m = 1$ without rescaling.", peaks("margin")),
         ),
     ]
 
@@ -263,7 +274,7 @@ def theorem_4(P: Parameters) -> Claim:
         "The gradient-weighted margin is "
         r"$\hat\alpha \cdot \phi(x) / (\sqrt d \, \|S\hat\alpha\|)$, as the proof has it.",
         test("printed"),
-        Control("The printed formula.", test("printed")),
+        Control("The gradient-weighted margin needs no absolute value.", test("printed")),
         Amendment(
             "misprint",
             r"The gradient-weighted margin is $|\hat\alpha \cdot \phi(x)| / (\sqrt d \, "
@@ -300,21 +311,21 @@ def observations(frame: pd.DataFrame) -> list[Claim]:
             f"{source} 1",
             f"{setting} the margin among features rises with $d$, although the risk does too.",
             rise("feature_margin"),
-            Control("The margin is the native one.", rise("native_50")),
+            Control("The native margin rises with $d$.", rise("native_50")),
         ),
         Claim(
             "observation-2",
             f"{source} 2",
             f"{setting} the native and the gradient-weighted margin both fall as $d$ grows.",
             fall("native_50"),
-            Control("The margin among features is taken as native.", fall("feature_margin")),
+            Control("The margin among features falls as $d$ grows.", fall("feature_margin")),
         ),
         Claim(
             "observation-3",
             f"{source} 3",
             f"{setting} the gradient-weighted margin consistently underestimates the native one.",
             under("weighted_50"),
-            Control("The tangent's estimate stands in for it.", under("tangent_50")),
+            Control("The tangent alone underestimates the native margin.", under("tangent_50")),
         ),
         Claim(
             "tangent-overshoots",
@@ -322,14 +333,20 @@ def observations(frame: pd.DataFrame) -> list[Claim]:
             f"{setting} at large $d$ the tangent alone overestimates the native margin. The "
             "gradient-weighted margin never exceeds the tangent's estimate.",
             overshoots("tangent_50"),
-            Control("The gradient-weighted margin overestimates it.", overshoots("weighted_50")),
+            Control(
+                "The gradient-weighted margin overestimates the native one.",
+                overshoots("weighted_50"),
+            ),
         ),
         Claim(
             "observation-4",
             f"{source} 4",
             f"{setting} the native margins are widely spread below their median.",
             _spread(frame, frame["native_40"]),
-            Control("The 60th percentile is used.", _spread(frame, frame["native_60"])),
+            Control(
+                "The 60th percentile of the native margins lies well below their median.",
+                _spread(frame, frame["native_60"]),
+            ),
             method="We have not seen the thesis's figure, its text gives no range of $d$, and our "
             r"frequencies are $\pi$ times the printed ones. So the statement would fail only if "
             "the spread were narrow at every size, and holds only if it is wide at every size.",
