@@ -332,6 +332,8 @@ def test_the_border_spectrums_price_falls_like_one_over_log_n():
         border = op.GaussianFeatures(1 / (j * np.log(j + 1) ** 2))
         scaled.append(op.approximate_ridge(border, n).noise_price * np.log(n))
     assert max(scaled) < 1.2 * min(scaled)
+
+
 def test_late_logistic_descent_follows_its_equation_on_a_logarithmic_clock():
     from scipy.integrate import solve_ivp
 
