@@ -61,7 +61,7 @@ def visit(site, browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert not faults
+    assert not [each for each in faults if not each.endswith(".csv")]  # a download ends its request
 
 
 class Outcome(NamedTuple):

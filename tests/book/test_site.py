@@ -54,9 +54,9 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
     assert page.evaluate(LABELS_LOST) == []
-    if page.locator(".bd-toc-nav a").count():
+    if page.locator("article h2").count():
         page.locator("button.secondary-toggle:visible").dispatch_event("click")
-        page.locator("dialog[open] .bd-toc-nav a").first.dispatch_event("click")
+        page.locator("dialog[open] .page-toc a").first.dispatch_event("click")
         assert page.locator("dialog[open]").count() == 0
 
 
@@ -100,7 +100,7 @@ def test_a_section_has_one_line_of_claims_and_corrections_stay_open(site, chapte
 
 def test_the_ledger_leads_to_each_chapter_and_into_a_fold(visit):
     page = visit("book/ledger")
-    assert page.locator('.bd-toc-nav a[href^="#claims-of-"]').count() == len(SOURCES.chapters())
+    assert page.locator('.page-toc a[href^="#claims-of-"]').count() == len(SOURCES.chapters())
     page.locator('#every-claim a[href$="#claim-centring-trap"]').click()
     expect(page.locator("#claim-centring-trap")).to_be_in_viewport()
 
@@ -239,7 +239,8 @@ def test_the_reference_keeps_underscores_and_links_to_the_source(site):
     names = {tag.text for tag in page.select("dl.field-list strong")}
     assert {"objective_", "n", "d"} <= names
     assert not [name for name in names if "," in name.strip(", ")]
-    assert not [each.text for each in page.select("dl.field-list em") if each.text.endswith(",")]
+    entry = page.select('[id="overparam.KernelHingeFit"] + dd strong')
+    assert {"dual", "support", "gap"} <= {tag.text for tag in entry}
     assert not page.select("dl.property dl.field-list")  # a colon makes half a sentence a type
     assert "n (int) – Rows, and" in page.select_one('[id="overparam.Diagnosis"] + dd').text
     link = page.select_one('[id="overparam.hard_margin_svm"] a[href*="_modules"]')

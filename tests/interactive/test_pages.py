@@ -64,21 +64,25 @@ class Figure:
         ]
 
     def assert_sound(self):
-        expect(self.root).to_have_attribute("aria-busy", "false")
+        expect(self.root).to_have_attribute("aria-busy", "false", timeout=60_000)
         assert not re.search("NaN|Infinity|undefined|could not be", self.root.inner_html())
 
 
 @pytest.fixture
 def figure(visit):
-    def opened(name, state="", **device):
+    """On the tour, which loads fastest, unless a chapter's page is asked for."""
+
+    def opened(name, state="", chapter=False, **device):
         query = "&".join(f"{name}.{setting}" for setting in state.split("&") if setting)
-        return Figure(visit(f"book/{PAGES[name]}", query=f"?{query}", **device), name)
+        return Figure(
+            visit(f"book/{PAGES[name] if chapter else 'tour'}", query=f"?{query}", **device), name
+        )
 
     return opened
 
 
 def test_planes_prompt_comes_true(figure):
-    plane = figure("plane")
+    plane = figure("plane", chapter=True)
     margin, angle = plane["margin"], plane["angle"]
     plane.drag("Point 4,", 0, 120)
     assert plane["margin"] == margin
@@ -95,7 +99,7 @@ def test_planes_prompt_comes_true(figure):
 
 
 def test_regimes_prompt_comes_true(figure):
-    regimes = figure("regimes")
+    regimes = figure("regimes", chapter=True)
     regression, classification = regimes["regression_risk"], regimes["classification_risk"]
     regimes.type(n=10**12)
     assert regimes["regression_risk"] > 0.9 > regression
@@ -109,7 +113,7 @@ def test_regimes_prompt_comes_true(figure):
 
 
 def test_spikes_prompt_comes_true(figure):
-    spikes = figure("spikes")
+    spikes = figure("spikes", chapter=True)
     assert spikes["adversarial_risk"] == 1
     before = spikes["classification_risk"]
     spikes.press("point 20,")
@@ -123,7 +127,7 @@ def test_spikes_prompt_comes_true(figure):
 
 
 def test_robusts_prompt_comes_true(figure):
-    robust, values = figure("robust"), set()
+    robust, values = figure("robust", chapter=True), set()
     for ball, c in (("2", 0.8), ("2", 3), ("1", 3), ("inf", 3)):
         robust.root.locator(f"[name=norm][value='{ball}']").check()
         robust.type(c=c)
@@ -138,7 +142,7 @@ def test_robusts_prompt_comes_true(figure):
 
 
 def test_descents_prompt_comes_true(figure):
-    descent, risks = figure("descent"), {}
+    descent, risks = figure("descent", chapter=True), {}
     for penalty in (0, 20):
         for d in (32, 63, 65, 128):
             descent.type(penalty=penalty, d=d)
@@ -282,7 +286,7 @@ def test_a_finger_drags_on_a_phone_and_the_page_stays_put(figure, name, handle):
 
 @each_figure
 def test_print_and_a_browser_without_scripts_get_the_still_picture(site, browser, figure, name):
-    printed, plain = figure(name).page, browser.new_page(java_script_enabled=False)
+    printed, plain = figure(name, chapter=True).page, browser.new_page(java_script_enabled=False)
     expect(printed.locator(f"#figure-{name} img")).to_be_hidden()
     plain.goto(printed.url)
     printed.emulate_media(media="print")

@@ -70,7 +70,7 @@ const descentFigure = {
   caption:
     "Ridge regression, which with no penalty is least squares, on n noisy points. Feature j has " +
     "the variance j to the power −decay. The curve is the formula " +
-    "that Chapter 10 derives, and the ring near its marker is the risk of the one fit below. A spread truth has " +
+    "for any spectrum in Chapter 10, and the ring near its marker is the risk of the one fit below. A spread truth has " +
     "coefficients in proportion to 1/j, of which the model sees the first d.",
   fields: {
     d: numberField({
