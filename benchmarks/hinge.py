@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import overparam as op
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from sklearn.svm import SVC
 from timing import duration, header, race, row
 

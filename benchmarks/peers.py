@@ -8,7 +8,7 @@ import daqp
 import numpy as np
 import piqp
 import proxsuite
-from overparam.models.arrays import Array, Mask
+from overparam.numerics.arrays import Array, Mask
 from scipy import linalg, optimize
 from sklearn.svm import LinearSVC
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import overparam as op
 import peers
-from overparam.models.arrays import Array, Mask
+from overparam.numerics.arrays import Array, Mask
 from scipy import linalg
 from timing import duration, header, race, row
 
@@ -59,7 +59,7 @@ def _truth(X: Array, y: Array) -> Mask:
 
 
 def _compare(
-    ours: Callable[[Array, Array], op.GramFit],
+    ours: Callable[[Array, Array], op.GramFit | op.HardMarginFit],
     rivals: Mapping[str, peers.Peer],
     data: Array,
     y: Array,

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import overparam
@@ -12,10 +13,12 @@ PACKAGE = Path(overparam.__file__).parent
 LAYERS = [
     ["errors"],
     ["version"],
+    ["numerics"],
     ["models"],
     ["learners"],
     ["measures"],
     ["problems"],
+    ["theory"],
     ["studies"],
     ["report", "userdata", "estimators"],
     ["publish", "chapters", "claims"],
@@ -44,6 +47,33 @@ def test_no_module_imports_from_above_or_from_a_chapter_it_runs():
                 assert HEIGHT[rest[0]] <= HEIGHT[layer], path
                 assert layer != "publish" or rest[0] not in ("chapters", "claims"), path
             assert top not in DISPLAY or HEIGHT[layer] > HEIGHT["studies"], path
+
+
+def module_name(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+
+def imported_modules():
+    """For each module of the package, the others that it imports, inside functions too."""
+    paths = {module_name(path): path for path in PACKAGE.rglob("*.py")}
+    return {
+        name: {".".join(each) for parts in imports(path) for each in (parts, parts[:-1])}
+        & paths.keys()
+        for name, path in paths.items()
+    }
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = imported_modules()
+    assert "overparam.learners.kkt" in graph["overparam.learners.hard_margin"]
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
+
+
+def test_a_solver_knows_no_learner_and_no_fit():
+    solvers = {name: used for name, used in imported_modules().items() if ".solvers." in name}
+    assert solvers
+    for name, used in solvers.items():
+        assert all(".solvers." in each for each in used if ".learners." in each), name
 
 
 @pytest.mark.parametrize("module", ["overparam", "overparam.cli"])

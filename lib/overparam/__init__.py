@@ -16,29 +16,14 @@ from overparam.errors import (
 )
 from overparam.learners.aliasing import fourier_interpolator
 from overparam.learners.descent import gradient_descent
-from overparam.learners.hard_margin import (
-    GramFit,
-    HardMarginFit,
-    hard_margin_svm,
-    hard_margin_svm_gram,
-)
+from overparam.learners.fits import KernelFit, LinearFit
+from overparam.learners.hard_margin import HardMarginFit, hard_margin_svm
+from overparam.learners.hard_margin_gram import GramFit, hard_margin_svm_gram
+from overparam.learners.hinge_svm import HingeFit, regularized_svm, robust_svm
+from overparam.learners.hinge_svm_gram import KernelHingeFit, regularized_svm_gram, robust_svm_gram
 from overparam.learners.interpolator import InterpolatorFit, min_norm_interpolator, ridge_regression
 from overparam.learners.minimax import minimax_value
 from overparam.learners.multiclass import MulticlassFit, multiclass_svm
-from overparam.learners.ridge import (
-    joining_strengths,
-    mean_squared_ridge_threshold,
-    ridge_threshold,
-)
-from overparam.learners.robust import (
-    HingeFit,
-    KernelHingeFit,
-    regularized_svm,
-    regularized_svm_gram,
-    robust_svm,
-    robust_svm_gram,
-    sklearn_C,
-)
 from overparam.measures.agreement import angle_degrees, leave_one_out_margins
 from overparam.measures.attacks import grid_attack, misclassified_troughs
 from overparam.measures.margins import (
@@ -48,10 +33,9 @@ from overparam.measures.margins import (
     margin_summary,
 )
 from overparam.measures.pairing import cell_imbalance, largest_pairing, robustness_bound
-from overparam.measures.ranks import EffectiveRanks, effective_ranks
 from overparam.measures.risks import Recovery, recovery, weak_feature_risk
 from overparam.measures.signs import SignPattern, sign_pattern
-from overparam.measures.thresholds import Thresholds, penalty_thresholds
+from overparam.measures.thresholds import Thresholds, penalty_thresholds, sklearn_C
 from overparam.measures.worst_case import WorstCase, worst_case
 from overparam.models.ensembles import weak_features
 from overparam.models.expansions import FourierSeries, LegendreSeries
@@ -66,11 +50,6 @@ from overparam.problems.gaussian import GaussianFeatures
 from overparam.problems.problem import Sample
 from overparam.problems.weak import WeakFeatures
 from overparam.report.comparison import plot_risks
-from overparam.studies.approximations import (
-    RidgeApproximation,
-    approximate_ridge,
-    approximate_risks,
-)
 from overparam.studies.bilevel import bilevel_risks
 from overparam.studies.compare import compare
 from overparam.studies.grids import doublings
@@ -78,9 +57,17 @@ from overparam.studies.proliferation import (
     Estimate,
     all_support_curve,
     all_support_probability,
-    student_approximation,
 )
 from overparam.studies.sweep import random_stream, sweep
+from overparam.theory.bilevel import approximate_risks
+from overparam.theory.proliferation import student_approximation
+from overparam.theory.ranks import EffectiveRanks, effective_ranks
+from overparam.theory.ridge import RidgeApproximation, approximate_ridge
+from overparam.theory.ridge_features import (
+    joining_strengths,
+    mean_squared_ridge_threshold,
+    ridge_threshold,
+)
 from overparam.userdata.checking import check, check_each_class
 from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
 from overparam.userdata.examples import example_data
@@ -105,9 +92,11 @@ __all__ = [
     "InputError",
     "InterpolatorFit",
     "Kernel",
+    "KernelFit",
     "KernelHingeFit",
     "LegendreFeatures",
     "LegendreSeries",
+    "LinearFit",
     "MarginBound",
     "MulticlassFit",
     "NotCertifiedError",

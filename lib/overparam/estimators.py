@@ -11,13 +11,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overparam.errors import InputError, NotCertifiedError, NotSeparableError, RoundingWarning
-from overparam.learners.hard_margin import hard_margin_svm, hard_margin_svm_gram
+from overparam.learners.hard_margin import hard_margin_svm
+from overparam.learners.hard_margin_gram import hard_margin_svm_gram
+from overparam.learners.hinge_svm import robust_svm
+from overparam.learners.hinge_svm_gram import robust_svm_gram
 from overparam.learners.interpolator import min_norm_interpolator
 from overparam.learners.kernel_interpolator import kernel_interpolator
-from overparam.learners.robust import robust_svm, robust_svm_gram
-from overparam.models.arrays import Array, as_choice
 from overparam.models.kernels import Kernel
 from overparam.models.uncertainty import Ball, Box
+from overparam.numerics.arrays import Array, as_choice
 
 __all__ = ["HardMarginSVC", "MinNormClassifier", "RobustSVC"]
 

@@ -62,7 +62,7 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
 
 def test_the_notation_and_the_source_pages_fit_a_phone(visit):
     assert visit("book/notation", PHONE).locator(".scrolls table").count() == 0
-    source = visit("_modules/learners/robust.py", PHONE, is_mobile=True)
+    source = visit("_modules/learners/hinge_svm.py", PHONE, is_mobile=True)
     assert source.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 

@@ -6,7 +6,7 @@ import overparam as op
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import svm_by_cvxpy
-from overparam.learners import hard_margin
+from overparam.learners import hard_margin, hard_margin_gram
 from scipy import sparse, stats
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
@@ -171,8 +171,9 @@ def test_a_tall_problem_builds_no_square_matrix():
 def test_a_wrong_answer_is_never_returned(solve, monkeypatch):
     X, y = problem(8, 30)
     fit = op.hard_margin_svm(X, y)
-    monkeypatch.setattr(hard_margin, "pivot", lambda *_, **__: (1.01 * fit.dual, 0.0))
-    monkeypatch.setattr(hard_margin, "max_margin", lambda *_, **__: None)
+    for module in (hard_margin, hard_margin_gram):
+        monkeypatch.setattr(module, "pivot", lambda *_, **__: (1.01 * fit.dual, 0.0))
+        monkeypatch.setattr(module, "max_margin", lambda *_, **__: None)
     with pytest.raises(op.NotCertifiedError):
         solve(X, y)
 
@@ -236,9 +237,10 @@ def test_a_guessed_support_set_ends_at_the_exact_one(monkeypatch, intercept, n, 
     with monkeypatch.context() as without:
         without.setattr(hard_margin, "pivot", lambda *_, **__: None)
         expected = op.hard_margin_svm(X, y, intercept=intercept)
-    monkeypatch.setattr(hard_margin, "max_margin", lambda *_, **__: None)
+    assert expected.solver == "least distance"
     for solve in (op.hard_margin_svm, from_gram):
         fit = solve(X, y, intercept=intercept)
+        assert fit.solver == "pivoting" or (solve is from_gram and n >= d)  # K may be singular
         assert_array_equal(fit.support, expected.support)
         assert_allclose(fit.pointwise_margins, expected.pointwise_margins, rtol=1e-9)
 

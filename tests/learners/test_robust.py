@@ -4,10 +4,11 @@ import cvxpy as cp
 import numpy as np
 import overparam as op
 import pytest
-from overparam.learners import hinge, minimax
+from overparam.learners import minimax
 from overparam.learners.hinge import Line
-from overparam.models.factors import gram_factor
+from overparam.learners.solvers import hinge_columns
 from overparam.models.kernels import Kernel
+from overparam.numerics.factors import gram_factor
 from sklearn.svm import SVC
 
 A = np.array([[2, 1], [1, 2], [3, 3], [-1, 0], [-1, -2], [-2, 0], [0, -1], [1, 1.0]])
@@ -248,14 +249,14 @@ def test_many_points_need_no_square_matrix():
 @pytest.mark.parametrize("fault", ["weights", "dual"])
 @pytest.mark.parametrize("uncertainty", [op.Ball(2), op.Box(op.Ball(0.1))])
 def test_a_wrong_answer_is_never_returned(monkeypatch, fault, uncertainty):
-    solver = hinge.interior_point
+    solver = hinge_columns.interior_point
 
     def faulty(*arguments, **options):
         for each in solver(*arguments, **options):
             wrong = each.weights * 1.001 if fault == "weights" else each.dual[::-1]
             yield each._replace(**{fault: wrong})
 
-    monkeypatch.setattr(hinge, "interior_point", faulty)
+    monkeypatch.setattr(hinge_columns, "interior_point", faulty)
     with pytest.raises(op.NotCertifiedError, match="duality gap"):
         op.robust_svm(A, Y, uncertainty)
 

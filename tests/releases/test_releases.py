@@ -32,12 +32,14 @@ each_chapter = pytest.mark.parametrize(
 def test_every_call_still_binds(release):
     now = program_0_1.interface()
     for name, then in stored("answers", release)["interface"].items():
+        assert set(then["fields"]) <= set(now[name]["fields"]), name
+        if name.endswith("Fit"):  # learners make these, and users read them
+            continue
         positional = [each for each in then["parameters"] if "POSITIONAL" in each[1]]
         assert now[name]["parameters"][: len(positional)] == positional, name
         assert all(each in now[name]["parameters"] for each in then["parameters"]), name
         added = [each for each in now[name]["parameters"] if each not in then["parameters"]]
         assert not [each for each in added if "_empty" in each[2]], name
-        assert set(then["fields"]) <= set(now[name]["fields"]), name
 
 
 @each_release

@@ -2,7 +2,8 @@ import numpy as np
 import overparam as op
 import pytest
 from overparam.models.ensembles import ENTRIES
-from overparam.studies.proliferation import by_features, student_approximation
+from overparam.studies.proliferation import by_features
+from overparam.theory.proliferation import student_approximation
 from scipy import stats
 
 TRIALS = 6000

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
 from overparam.errors import InputError
-from overparam.models.memory import FLOATS_A_ROW
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.numbers import percent
 from overparam.report.style import band, panels, with_legend

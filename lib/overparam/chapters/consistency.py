@@ -8,7 +8,7 @@ from matplotlib.patches import Circle
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
-from overparam.models.memory import FLOATS_A_ROW
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.style import band, log_scale, panels, with_legend
 

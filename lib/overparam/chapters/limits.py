@@ -9,8 +9,8 @@ from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
 from overparam.models.ensembles import Distribution
-from overparam.models.memory import FLOATS_A_ROW
 from overparam.models.weights import Bilevel
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.studies import bilevel, proliferation

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
 from overparam.errors import InputError
-from overparam.models.memory import FLOATS_A_ROW
 from overparam.models.weights import Bilevel
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.studies import bilevel

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from overparam.errors import InputError
-from overparam.models.memory import require_memory
+from overparam.numerics.memory import require_memory
 
 Seed = Annotated[int, Field(ge=0)]
 Trials = Annotated[int, Field(ge=2)]  # a standard error needs two

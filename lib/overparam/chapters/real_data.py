@@ -12,8 +12,8 @@ from pydantic import Field, field_validator
 
 from overparam.chapters.parameters import ChapterParameters, Seed, Trials
 from overparam.errors import InputError
-from overparam.models.arrays import Array
-from overparam.models.memory import FLOATS_A_ROW
+from overparam.numerics.arrays import Array
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.numbers import fixed, percent, plain
 from overparam.report.style import band, log_scale, panels, with_legend

@@ -11,8 +11,8 @@ from matplotlib.patches import Circle
 from pydantic import Field
 
 from overparam.chapters.parameters import ChapterParameters, Frames, Seed, Trials
-from overparam.models.arrays import Array
-from overparam.models.memory import FLOATS_A_ROW
+from overparam.numerics.arrays import Array
+from overparam.numerics.memory import FLOATS_A_ROW
 from overparam.report import style
 from overparam.report.numbers import fixed, plain
 from overparam.report.style import boundary, labelled_points, log_scale, panels, with_legend

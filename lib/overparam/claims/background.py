@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 import overparam as op
 from overparam.chapters.background import Parameters
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.outcomes import agree, mean_below, mean_near
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 import overparam as op
 from overparam.chapters.cliff import Parameters
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.outcomes import above, agree, always, below, mean_above, mean_below
 

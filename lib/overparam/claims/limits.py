@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import overparam as op
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import every, within
 from overparam.report.outcomes import below, falls, mean_near, rises

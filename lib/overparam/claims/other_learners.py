@@ -3,7 +3,7 @@
 import pandas as pd
 
 import overparam as op
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import by_trial
 from overparam.report.outcomes import always, below, mean_below, mean_near

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import overparam as op
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import by_trial
 from overparam.report.outcomes import falls, mean_above, mean_below, mean_near, rises

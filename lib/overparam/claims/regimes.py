@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 import overparam as op
 from overparam.chapters.regimes import Parameters
-from overparam.learners.least_squares import INTERPOLATES
+from overparam.learners.solvers.least_squares import INTERPOLATES
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.outcomes import agree, always, falls, mean_above, mean_below, mean_near
 

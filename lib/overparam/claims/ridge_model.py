@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 import overparam as op
 from overparam.chapters.support_vectors import PRINTED_TABLE, PRINTED_X, Parameters
-from overparam.learners.ridge import ridge_solution
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.findings import by_trial
 from overparam.report.outcomes import agree, always, mean_above, mean_below, mean_near
 from overparam.studies.sweep import Row
+from overparam.theory.ridge_features import ridge_solution
 
 _EQUAL = 1e-8  # the largest difference between two computed weights that counts as none
 _ON_RIDGE = r"On ridge features of strength $\lambda$,"

@@ -11,7 +11,7 @@ import overparam as op
 from overparam.chapters.robustness import Parameters
 from overparam.learners import minimax
 from overparam.learners.hinge import HingeProblem, Line
-from overparam.models.arrays import Array, Mask
+from overparam.numerics.arrays import Array, Mask
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.outcomes import above, agree, always, below
 from overparam.studies.sweep import Row

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 import overparam as op
 from overparam.chapters.support_vectors import Parameters
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.outcomes import agree, always, below, mean_above, rises
 from overparam.studies.sweep import Row

@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from overparam.errors import InputError
-from overparam.learners.least_squares import INTERPOLATES
-from overparam.models.arrays import as_vector
+from overparam.learners.solvers.least_squares import INTERPOLATES
 from overparam.models.expansions import FourierSeries
-from overparam.models.memory import require_memory
 from overparam.models.weights import Bilevel, as_variances
+from overparam.numerics.arrays import as_vector
+from overparam.numerics.memory import require_memory
 
 
 def fourier_interpolator(variances: ArrayLike | Bilevel, targets: ArrayLike) -> FourierSeries:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from overparam.errors import InputError
-from overparam.models.arrays import (
+from overparam.numerics.arrays import (
     Array,
     as_choice,
     as_count,
@@ -17,7 +17,7 @@ from overparam.models.arrays import (
     as_matrix,
     largest,
 )
-from overparam.models.memory import require_memory
+from overparam.numerics.memory import require_memory
 
 Loss = Literal["squared", "logistic", "normalised logistic"]
 

@@ -2,70 +2,48 @@
 
 import math
 import warnings
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import NotCertifiedError, RoundingWarning
-from overparam.learners.fits import ReadOnly, linear_scores
-from overparam.learners.least_squares import (
+from overparam.learners.fits import LinearFit
+from overparam.learners.solvers.least_squares import (
     INTERPOLATES,
     STATIONARY,
     LeastSquares,
     optimality,
     shortest_solution,
 )
-from overparam.models.arrays import Array, as_matrix, as_number, as_targets
-from overparam.models.factors import centred, column_sizes
+from overparam.numerics.arrays import Array, as_matrix, as_number, as_targets
+from overparam.numerics.factors import centred, column_sizes
 
 
 @dataclass(frozen=True, eq=False)
-class InterpolatorFit(ReadOnly):
-    """A least-squares solution, ``f(x) = x @ weights + intercept``.
+class InterpolatorFit(LinearFit):
+    """A least-squares solution as a `LinearFit`, with the shortest weights that are optimal.
 
     Attributes
     ----------
-    weights : ndarray of shape (d,), or (d, k) for k columns of targets
-        The shortest that are optimal.
-    intercept : float, or ndarray of shape (k,)
-        0.0 if none was fitted.
     residual : float
         The largest miss on a training target, as a share of the largest target.
     rank : int
         The directions of the rows that were used. Any others are at rounding level.
     optimality : float
-        The largest violation of a normal equation, in its column's own unit, or the most that a
-        dropped direction would move a fitted value. It is at most 1e-6, unless a `RoundingWarning`
-        came with the fit.
+        The `certificate`: the largest violation of a normal equation, in its column's own unit, or
+        the most that a dropped direction would move a fitted value. It is at most 1e-6, unless a
+        `RoundingWarning` came with the fit.
     """
 
-    weights: Array
-    intercept: Any
     residual: float
-    rank: int = field(default=0, kw_only=True)
-    optimality: float = field(default=math.nan, kw_only=True)
+    rank: int
+    optimality: float
 
     @property
     def interpolates(self) -> bool:
         """Whether every target is met, to 1e-7."""
         return self.residual <= INTERPOLATES
-
-    def scores(self, X: ArrayLike) -> Array:
-        """Evaluate the model at new points.
-
-        Parameters
-        ----------
-        X : array of shape (m, d)
-            A row of features for each new point.
-
-        Returns
-        -------
-        ndarray of shape (m,), or (m, k) for k columns of targets
-            The predicted values.
-        """
-        return linear_scores(X, self.weights, self.intercept, "X")
 
 
 def min_norm_interpolator(
@@ -171,11 +149,10 @@ def least_squares(
     # What rounding left of the mean of centred columns must not be fitted, with huge weights.
     if intercept or _is_centred(X):
         (rows, centre), level = centred(X), values.mean(axis=0)
-        weights, rank, shortfall = _solve(
-            _without_mean(rows), _without_mean(values - level), penalty
-        )
+        solution = _solve(_without_mean(rows), _without_mean(values - level), penalty)
     else:
-        weights, rank, shortfall = _solve(rows, values, penalty)
+        solution = _solve(rows, values, penalty)
+    weights, rank, shortfall, solver = solution
     offset = level - centre @ weights if intercept else np.zeros(len(sizes))
     misses = values - (X @ weights + offset)
     if penalty:
@@ -183,9 +160,11 @@ def least_squares(
     else:
         error = optimality(rows, misses, values)
     return InterpolatorFit(
-        (sizes * weights).reshape(-1, *targets.shape[1:]),
-        sizes * offset if targets.ndim == 2 else float(sizes[0] * offset[0]),
-        float(np.abs(misses).max()),
+        intercept=sizes * offset if targets.ndim == 2 else float(sizes[0] * offset[0]),
+        certificate=max(error, shortfall),
+        solver=solver,
+        weights=(sizes * weights).reshape(-1, *targets.shape[1:]),
+        residual=float(np.abs(misses).max()),
         rank=rank,
         optimality=max(error, shortfall),
     )

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import linalg
 
-from overparam.learners.fits import ReadOnly, linear_scores
-from overparam.learners.least_squares import INTERPOLATES
-from overparam.models.arrays import Array
-from overparam.models.factors import as_combination, centred, gram_factor
+from overparam.learners.fits import KernelFit
+from overparam.learners.solvers.least_squares import INTERPOLATES
+from overparam.numerics.arrays import Array
+from overparam.numerics.factors import as_combination, centred, gram_factor
 
 # Singular values below such a share need coefficients whose cancellation swamps the scores.
 _CUTOFFS = (1e-9, 1e-7, 1e-6, 1e-5)
@@ -17,27 +16,23 @@ _FAITHFUL = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class KernelInterpolatorFit(ReadOnly):
-    coefficients: Array
-    intercept: float
+class KernelInterpolatorFit(KernelFit):
+    """Its certificate is how far rounding moves a score."""
+
     residual: float  # the largest miss on a label
     rank: int  # the directions in use, with the intercept's
-    noise: float  # how far rounding moves a score
 
     @property
     def interpolates(self) -> bool:
         return self.residual <= INTERPOLATES
 
-    def scores(self, K: ArrayLike) -> Array:
-        return linear_scores(K, self.coefficients, self.intercept, "K")
-
     def cut_short(self, directions: int) -> str | None:
         """What to tell the user, if exact arithmetic could give the kernel these `directions`."""
-        if self.interpolates or (self.rank >= directions and self.noise <= INTERPOLATES):
+        if self.interpolates or (self.rank >= directions and self.certificate <= INTERPOLATES):
             return None
         lost = directions - self.rank
         dropped = f"dropped {lost} small directions of the {directions} that the kernel may have"
-        cause = dropped if self.rank < directions else f"moves its scores by {self.noise:.0e}"
+        cause = dropped if self.rank < directions else f"moves its scores by {self.certificate:.0e}"
         return (
             f"Rounding cut least squares short: it {cause}, and misses a label by "
             f"{self.residual:.2g}."
@@ -61,4 +56,5 @@ def kernel_interpolator(K: Array, y: Array, intercept: bool = False) -> KernelIn
     residual = float(np.abs(scores + offset - y).max())
     # Centring takes a direction from the features only if they hold the constant.
     used = min(int(rank) + intercept, features.shape[1])
-    return KernelInterpolatorFit(coefficients, offset, residual, used, noise)
+    margins = y * (scores + offset)
+    return KernelInterpolatorFit(offset, noise, "svd", coefficients, margins, residual, used)

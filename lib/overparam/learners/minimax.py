@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError, NotCertifiedError
-from overparam.learners.conic import solve
 from overparam.learners.hinge import Line
-from overparam.models.arrays import EPS, Array, as_array, as_labels, as_matrix
-from overparam.models.factors import column_sizes
-from overparam.models.memory import require_memory
+from overparam.learners.solvers.conic import solve
+from overparam.numerics.arrays import EPS, Array, as_array, as_labels, as_matrix
+from overparam.numerics.factors import column_sizes
+from overparam.numerics.memory import require_memory
 
 _BALANCE = 1e-6
 _GAP = 1e-5

@@ -8,24 +8,23 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
 from overparam.errors import InputError, NotCertifiedError, NotSeparableError
-from overparam.learners.fits import CERTIFIED, TIE, ReadOnly, linear_scores
+from overparam.learners.fits import CERTIFIED, SHARP, TIE, LinearFit
 from overparam.learners.hard_margin import hard_margin_svm
+from overparam.learners.kkt import HardMargin
 from overparam.learners.separability import name_rows, why_unsolved
-from overparam.models.arrays import Array, Indices, Mask, as_matrix
-from overparam.models.factors import cholesky, cholesky_solve, row_space
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, Indices, Mask, as_matrix
+from overparam.numerics.factors import cholesky, cholesky_solve, row_space
+from overparam.numerics.memory import require_memory
 
 
 @dataclass(frozen=True, eq=False)
-class MulticlassFit(ReadOnly):
-    """A certified multiclass SVM, with the score ``weights[:, c] @ x`` for class ``c``.
+class MulticlassFit(HardMargin, LinearFit):
+    """A multiclass SVM as a `LinearFit`, with a column of weights for each class. They sum to zero.
 
     Attributes
     ----------
     classes : ndarray of shape (k,)
         The labels, in sorted order.
-    weights : ndarray of shape (d, k)
-        A column for each class. The columns sum to zero.
     dual : ndarray of shape (n, k)
         The multiplier of each point's constraint against each class, and 0 against its own.
     pointwise_margins : ndarray of shape (n,)
@@ -35,31 +34,10 @@ class MulticlassFit(ReadOnly):
     margin : float
         1 over the Frobenius norm of the weights.
     residual : float
-        The KKT residual: at most 1e-7.
+        The `certificate`: the KKT residual, at most 1e-7.
     """
 
     classes: NDArray[Any]
-    weights: Array
-    dual: Array
-    pointwise_margins: Array
-    support: Mask
-    margin: float
-    residual: float
-
-    def scores(self, X: ArrayLike) -> Array:
-        """Evaluate every class's score at new points.
-
-        Parameters
-        ----------
-        X : array of shape (m, d)
-            A row of features for each new point.
-
-        Returns
-        -------
-        ndarray of shape (m, k)
-            A column for each of `classes`.
-        """
-        return linear_scores(X, self.weights, 0.0, "X")
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Give each new point the class with the highest score.
@@ -143,8 +121,8 @@ def _if_it_interpolates(X: Array, rival: Mask, classes: NDArray[Any]) -> Multicl
             return None
         coefficients = cholesky_solve(factor, np.where(rival, 0.0, 1.0) - 1 / len(classes))
         dual = np.maximum(-coefficients, 0) * rival
-        fit = _checked(X, rival, classes, X.T @ coefficients, dual)
-    return fit if fit.residual <= 1e-10 else None
+        fit = _checked(X, rival, classes, X.T @ coefficients, dual, "interpolation")
+    return fit if fit.residual <= SHARP else None
 
 
 def _as_binary_problem(X: Array, own: Indices, rival: Mask, classes: NDArray[Any]) -> MulticlassFit:
@@ -173,11 +151,11 @@ def _as_binary_problem(X: Array, own: Indices, rival: Mask, classes: NDArray[Any
         raise NotSeparableError(message, dual, False) from None
     dual[rival] = binary.dual
     weights = space.lift(binary.weights.reshape(-1, k - 1) @ corners.T)
-    return _checked(X, rival, classes, weights, dual)
+    return _checked(X, rival, classes, weights, dual, binary.solver)
 
 
 def _checked(
-    X: Array, rival: Mask, classes: NDArray[Any], weights: Array, dual: Array
+    X: Array, rival: Mask, classes: NDArray[Any], weights: Array, dual: Array, solver: str
 ) -> MulticlassFit:
     scores, norm = X @ weights, float(np.linalg.norm(weights))
     leads = np.where(rival, scores[~rival][:, None] - scores, np.inf)
@@ -185,4 +163,5 @@ def _checked(
     slack, mismatch = leads[dual > 0].max(initial=1) - 1, np.linalg.norm(weights - pulled) / norm
     residual, margins = float(np.max([1 - leads.min(), slack, mismatch])), leads.min(axis=1)
     support = dual.any(axis=1) | (margins <= 1 + max(TIE, 10 * residual))
-    return MulticlassFit(classes, weights, dual, margins, support, 1 / (norm or np.nan), residual)
+    linear = np.zeros(len(classes)), residual, solver, weights
+    return MulticlassFit(*linear, dual, margins, support, 1 / (norm or np.nan), residual, classes)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg
 
 from overparam.errors import NotCertifiedError, NotSeparableError, OverparamError
-from overparam.learners.least_distance import Shortest, shortest_vector
-from overparam.models.arrays import EPS, Array
-from overparam.models.factors import centred, column_sizes
+from overparam.learners.solvers.least_distance import Shortest, shortest_vector
+from overparam.numerics.arrays import EPS, Array
+from overparam.numerics.factors import centred, column_sizes, gram_factor
 
 _CANCELLED = 1e-13  # a combination of unit rows that is this short counts as zero
 
@@ -26,7 +26,7 @@ def why_unsolved(X: Array, y: Array, *, intercept: bool) -> OverparamError:
 
 
 def why_unsolved_gram(
-    K: Array, factor: Array, y: Array, *, intercept: bool, precision: np.dtype[np.floating]
+    K: Array, y: Array, *, intercept: bool, precision: np.dtype[np.floating]
 ) -> OverparamError:
     """The error to raise for a Gram matrix, which proves less than its features would.
 
@@ -37,6 +37,7 @@ def why_unsolved_gram(
     if same_point := _contradiction(K, y):
         return same_point
     eps, lengths = float(np.finfo(precision).eps), np.sqrt(K.diagonal())
+    factor = gram_factor(K, precision)
     values = linalg.svdvals(factor / np.where(lengths > 0, lengths, 1)[:, None]) ** 2
     if values[-1] >= np.sqrt(eps) * values[0] and (
         proof := _proof(factor, y, intercept, 10 * eps * values[0] / (values[-1] or 1))

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_gram, as_labels, as_vector
-from overparam.models.factors import cholesky, cholesky_solve
+from overparam.numerics.arrays import Array, as_gram, as_labels, as_vector
+from overparam.numerics.factors import cholesky, cholesky_solve
 
 _SMALLEST_RCOND = 1e-12
 

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
 from overparam.measures.signs import SignPattern, sign_pattern
-from overparam.models.arrays import Array, as_number
 from overparam.models.expansions import FourierSeries
 from overparam.models.inputs import as_unit_inputs, midpoints, sign
+from overparam.numerics.arrays import Array, as_number
 
 
 def grid_attack(pattern: SignPattern, epsilon: float, points: int) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 
 
 def merged(intervals: Array) -> Array:

@@ -9,9 +9,9 @@ from scipy import linalg
 
 from overparam.errors import InputError
 from overparam.measures.signs import sign_pattern
-from overparam.models.arrays import Array, as_labels, as_matrix, as_number, as_vector, count
 from overparam.models.expansions import Expansion, FourierSeries
 from overparam.models.inputs import sign
+from overparam.numerics.arrays import Array, as_labels, as_matrix, as_number, as_vector, count
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, Indices, as_labels, as_matrix, as_number, as_vector
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, Indices, as_labels, as_matrix, as_number, as_vector
+from overparam.numerics.memory import require_memory
 
 Values = TypeVar("Values", float, Array)
 

@@ -10,13 +10,11 @@ from numpy.typing import ArrayLike
 from scipy import linalg, special
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, Indices, as_choice, as_count, as_number, as_vector
 from overparam.models.ensembles import Signal
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, Indices, as_choice, as_count, as_number, as_vector
+from overparam.numerics.memory import require_memory
 
 _POINTS = 2**15  # even if they were independent, a risk's standard error would be below 0.003
-_DRAWS = np.linspace(-6, 6, 48)  # the trapezoid rule for a normal number, which avoids 0
-_NORMAL_RULE = _DRAWS, special.softmax(-(_DRAWS**2) / 2)
 
 
 @dataclass(frozen=True)
@@ -146,35 +144,6 @@ def argmax_risk(signal: Array, noise: Array, offsets: Array) -> float:
     scores = points[: len(mixing)].T @ mixing
     scores += offsets
     return float(np.mean(scores.argmax(axis=1) != classes))
-
-
-def expected_maximum(k: int) -> float:
-    """The mean of the largest of `k` standard normal numbers."""
-    places, chances = _law_of_maximum(k)
-    return float(places @ chances)
-
-
-def noisy_argmax_risk(k: int, signal: float, noise: float) -> float:
-    """The chance that ``signal u + noise v`` peaks elsewhere than u, for `k` normal u and v."""
-    if k == 2:
-        return sign_risk(signal, noise)
-    rho, rest = np.array([signal, noise]) / math.hypot(signal, noise)
-    places, chances = _law_of_maximum(k)
-    draws, weights = _NORMAL_RULE
-    # The winner has the feature u and the score v. A rival has a lower feature, and may score more.
-    u, v = places[:, None], rho * places[:, None] + rest * draws
-    beaten = (special.ndtr(-v) - special.ndtr(-u)) / 2 + (u * v < 0) / 2
-    beaten += special.owens_t(u, draws / u) + special.owens_t(v, (rest * u - rho * draws) / v)
-    stays = special.xlog1py(float(k - 1), -np.clip(beaten / special.ndtr(u), 0, 1))
-    return float(chances @ -np.expm1(stays) @ weights)
-
-
-def _law_of_maximum(k: int) -> tuple[Array, Array]:
-    """Points and weights for a mean over the largest of `k` normals, by the trapezoid rule."""
-    ends = -special.ndtri_exp(np.log(-np.expm1(np.array([-20, -1e-9]) / float(k))))
-    places = np.linspace(ends[0], ends[1], 48)
-    logs = float(k - 1) * special.log_ndtr(places) - places**2 / 2
-    return places, special.softmax(logs)
 
 
 @functools.lru_cache(maxsize=1)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, special
 
-from overparam.models.arrays import EPS, Array
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import EPS, Array
+from overparam.numerics.memory import require_memory
 
 _CELLS_A_WAVE = 8
 _ORDERS = np.arange(14)  # the first term left out is below (pi / 8)^14 / 14!, or 3e-17

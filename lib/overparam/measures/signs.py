@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from overparam.errors import InputError
 from overparam.measures import intervals
 from overparam.measures.roots import crossings
-from overparam.models.arrays import Array, as_choice, as_labels, as_number
 from overparam.models.expansions import Expansion
 from overparam.models.inputs import as_unit_inputs
+from overparam.numerics.arrays import Array, as_choice, as_labels, as_number
 
 # Adversarial risk jumps when a sliver appears, so one made by rounding at an end must not count.
 _SLIVER = 1e-12

@@ -1,5 +1,6 @@
-"""The values of c at which the regularised SVM changes its character."""
+"""The values of c at which the regularised SVM changes, and the C that stands for a c."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,13 @@ import scipy
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from overparam.errors import NotCertifiedError, NotSeparableError
-from overparam.learners.conic import solve
+from overparam.errors import InputError, NotCertifiedError, NotSeparableError
 from overparam.learners.hard_margin import hard_margin_svm
-from overparam.models.arrays import Array, as_labels, as_matrix
-from overparam.models.factors import row_space
+from overparam.learners.hinge_svm import HingeFit
+from overparam.learners.hinge_svm_gram import KernelHingeFit
+from overparam.learners.solvers.conic import solve
+from overparam.numerics.arrays import Array, as_labels, as_matrix, as_number
+from overparam.numerics.factors import row_space
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,46 @@ def penalty_thresholds(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) ->
     rows = np.column_stack([signed / np.where(sizes > 0, sizes, 1), y * intercept])[fit.support]
     shares = fit.dual[fit.support] / fit.dual.sum()
     return Thresholds(fit.margin, fit.margin / _flattest(rows, shares), float(c_max))
+
+
+def sklearn_C(fit: HingeFit | KernelHingeFit, c: float) -> float:
+    """Convert `c` to the `C` at which scikit-learn's SVC has the same solution.
+
+    Parameters
+    ----------
+    fit : HingeFit or KernelHingeFit
+        A solution of the regularised SVM with ``norm=2`` and an intercept, or of a robust
+        problem that is equivalent to it.
+    c : float
+        The penalty at which it was found.
+
+    Returns
+    -------
+    float
+        It is ``|w| / c``. No positive `C` gives zero weights; for those it is 0.
+
+    Raises
+    ------
+    InputError
+        For any other fit, or unless `c` is positive and the penalty of this one.
+
+    Examples
+    --------
+    >>> round(op.sklearn_C(op.regularized_svm([[1], [-1]], [1, -1], 0.5), 0.5), 6)
+    2.0
+    """
+    c = as_number(c, name="c", least=0, strict=True)
+    if not isinstance(fit, HingeFit | KernelHingeFit):
+        raise InputError(f"fit must come from regularized_svm, but is a {type(fit).__name__}.")
+    if math.isnan(own := fit._euclidean_c):
+        raise InputError(
+            "No C gives this fit. SVC has an intercept and penalises the Euclidean norm, so it "
+            "matches only regularized_svm with norm=2 and intercept=True, or a robust_svm with a "
+            "Euclidean Ball whose loss is not 0."
+        )
+    if not math.isclose(c, own):
+        raise InputError(f"The fit was found at c = {own:g}, and not at {c:g}.")
+    return fit.norm / c
 
 
 def _least_pull(signed: Array, y: Array) -> float:

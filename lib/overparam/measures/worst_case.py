@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from overparam.learners.hinge import Line
 from overparam.learners.minimax import disturbed_losses
-from overparam.models.arrays import Array, as_labels, as_matrix, as_number, as_vector
 from overparam.models.uncertainty import Ball, Box, Ellipsoid, atom_of
+from overparam.numerics.arrays import Array, as_labels, as_matrix, as_number, as_vector
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from numpy.random import Generator
 
-from overparam.models.arrays import Array, as_choice, as_count, as_generator, as_number
 from overparam.models.inputs import sign
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, as_choice, as_count, as_generator, as_number
+from overparam.numerics.memory import require_memory
 
 Signal: TypeAlias = Literal["gaussian", "uniform"]
 Distribution: TypeAlias = Literal["gaussian", "uniform", "rademacher", "laplace"]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.polynomial import legendre, polynomial
 from numpy.typing import ArrayLike, NDArray
 
-from overparam.models.arrays import Array, as_number, as_vector
 from overparam.models.features import fourier_features, legendre_features
 from overparam.models.inputs import as_unit_inputs
+from overparam.numerics.arrays import Array, as_number, as_vector
 
 
 class Expansion(ABC):

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import ArrayLike
 
-from overparam.models.arrays import Array, as_count, as_number, as_vector
 from overparam.models.inputs import as_unit_inputs
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, as_count, as_number, as_vector
+from overparam.numerics.memory import require_memory
 
 
 def ridge_features(x: ArrayLike, strength: float) -> Array:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from overparam.errors import InputError
-from overparam.models.arrays import (
+from overparam.numerics.arrays import (
     Array,
     Mask,
     as_array,

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_count, as_number, as_vector
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, as_count, as_number, as_vector
+from overparam.numerics.memory import require_memory
 
 
 @dataclass(frozen=True)

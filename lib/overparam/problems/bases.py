@@ -10,11 +10,11 @@ from scipy import linalg
 
 from overparam.errors import InputError
 from overparam.measures.signs import sign_pattern
-from overparam.models.arrays import Array, as_choice, as_number, as_vector
 from overparam.models.expansions import Expansion, FourierSeries, LegendreSeries
 from overparam.models.features import fourier_features, legendre_features
 from overparam.models.inputs import as_unit_inputs, midpoints, sign
 from overparam.models.weights import Bilevel, as_variances
+from overparam.numerics.arrays import Array, as_choice, as_number, as_vector
 from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample
 

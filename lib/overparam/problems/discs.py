@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
-from overparam.models.arrays import as_number
 from overparam.models.inputs import sign
+from overparam.numerics.arrays import as_number
 from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample
 

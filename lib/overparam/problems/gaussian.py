@@ -10,9 +10,9 @@ from scipy import linalg
 
 from overparam.errors import InputError
 from overparam.measures.risks import argmax_risk, sign_risk
-from overparam.models.arrays import Array, as_matrix, as_vector
 from overparam.models.inputs import sign
 from overparam.models.weights import Bilevel, as_variances
+from overparam.numerics.arrays import Array, as_matrix, as_vector
 from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample, one_hot
 

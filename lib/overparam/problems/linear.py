@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_array, as_floats
+from overparam.numerics.arrays import Array, as_array, as_floats
 from overparam.problems.probing import has_scores, weights_from_scores
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array
-from overparam.models.factors import column_sizes
+from overparam.numerics.arrays import Array
+from overparam.numerics.factors import column_sizes
 
 PROBES = 16
 _STRETCHES = (1, -1, 30, -1000)  # far out, a link or a clip shows that typical points hide

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array, as_count, as_generator, as_number
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, as_count, as_generator, as_number
+from overparam.numerics.memory import require_memory
 from overparam.problems.linear import Linear, as_linear
 from overparam.problems.probing import PROBES
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
-from overparam.models.arrays import Array
 from overparam.models.ensembles import wishart_factor
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array
+from overparam.numerics.memory import require_memory
 from overparam.problems.gaussian import GaussianFeatures
 from overparam.problems.problem import Sample
 

@@ -5,9 +5,9 @@ from typing import get_args
 from numpy.random import Generator
 
 from overparam.measures.risks import weak_feature_risk
-from overparam.models.arrays import as_choice, as_count, as_number
 from overparam.models.ensembles import Signal, signal_and_copies
 from overparam.models.inputs import sign
+from overparam.numerics.arrays import as_choice, as_count, as_number
 from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from overparam.errors import InputError
-from overparam.models.arrays import as_choice, as_list
+from overparam.numerics.arrays import as_choice, as_list
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,15 +8,16 @@ import pandas as pd
 from numpy.random import Generator
 
 from overparam.errors import InputError, NotCertifiedError
-from overparam.learners.hard_margin import hard_margin_svm_gram
+from overparam.learners.hard_margin_gram import hard_margin_svm_gram
 from overparam.measures.risks import recovery
-from overparam.models.arrays import Array, as_choice, as_count, as_list
-from overparam.models.factors import cholesky, cholesky_solve
 from overparam.models.weights import Bilevel
+from overparam.numerics.arrays import Array, as_choice, as_list
+from overparam.numerics.factors import cholesky, cholesky_solve
 from overparam.problems.gaussian import GaussianFeatures, risks_of_classes
 from overparam.problems.problem import Sample
 from overparam.problems.reduced import Reduced
 from overparam.studies.sweep import Row, sweep
+from overparam.theory.bilevel import as_favoured_classes
 
 Learner: TypeAlias = Literal["real", "binary", "svm"]
 LEARNERS: tuple[Learner, ...] = get_args(Learner)
@@ -144,15 +145,6 @@ def _risks(coefficients: Array) -> dict[str, float]:
         "classification_risk": found.gaussian_classification_risk,
         **vars(found),
     }
-
-
-def as_favoured_classes(classes: object, ensemble: Bilevel) -> int:
-    k = as_count(classes, name="classes", least=2)
-    if k > max(ensemble.s, 2):
-        raise InputError(
-            f"{k:,} classes need as many favoured features, and there are {ensemble.s:,}. Raise r."
-        )
-    return k
 
 
 def floats_needed(ensemble: Bilevel, with_svm: bool) -> int:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from overparam.errors import InputError, RunError
-from overparam.models.arrays import as_choice, as_count, as_list
+from overparam.numerics.arrays import as_choice, as_count, as_list
 from overparam.problems.gaussian import GaussianFeatures
 from overparam.problems.probing import weights_from_scores
 from overparam.problems.problem import Problem, Sample

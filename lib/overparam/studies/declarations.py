@@ -14,7 +14,7 @@ from scipy import linalg
 
 from overparam.errors import InputError, RunError
 from overparam.learners.interpolator import min_norm_interpolator
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.problems.gaussian import GaussianFeatures
 from overparam.problems.linear import Linear, as_linear
 from overparam.problems.probing import PROBES

@@ -2,7 +2,7 @@
 
 import math
 
-from overparam.models.arrays import as_count
+from overparam.numerics.arrays import as_count
 
 
 def doublings(first: int, last: int, steps: int = 1) -> list[int]:

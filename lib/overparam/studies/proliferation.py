@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import ArrayLike
-from scipy import special
 
 from overparam.errors import InputError, NotSeparableError
-from overparam.learners.hard_margin import hard_margin_svm_gram
-from overparam.models.arrays import Array, as_choice, as_count, as_floats, as_list
+from overparam.learners.hard_margin_gram import hard_margin_svm_gram
 from overparam.models.ensembles import ENTRIES, Distribution
-from overparam.models.factors import cholesky, cholesky_solve
-from overparam.models.memory import require_memory
+from overparam.numerics.arrays import Array, as_choice, as_count, as_list
+from overparam.numerics.factors import cholesky, cholesky_solve
+from overparam.numerics.memory import require_memory
 from overparam.studies.sweep import Row, sweep
 
 _BLOCK = 4096  # columns drawn at a time
@@ -136,40 +134,6 @@ def by_features(
             K += columns.T @ columns
             drawn += len(columns)
         yield _all_support(K, y)
-
-
-def student_approximation(n: ArrayLike, d: ArrayLike) -> Array:
-    """Approximate the chance that all points are support vectors, by Student's distribution.
-
-    With ``v = d - n + 2`` degrees of freedom, one Gaussian point has a non-negative multiplier with
-    the exact chance ``T_v(sqrt(v / (n - 1)))``. This is that chance to the power n.
-
-    Parameters
-    ----------
-    n, d : array
-        The numbers of points and of features. They are broadcast together.
-
-    Returns
-    -------
-    ndarray
-        The chances, which are 0 where ``d < n``.
-
-    Raises
-    ------
-    InputError
-        For fewer than two points.
-
-    Examples
-    --------
-    >>> op.student_approximation(40, [150, 300]).round(1).tolist()
-    [0.1, 0.8]
-    """
-    n, d = as_floats(n, name="n"), as_floats(d, name="d")
-    if not ((n >= 2) & np.isfinite(n + d)).all():
-        raise InputError("n must be at least 2, and both n and d finite.")
-    freedom = np.maximum(d - n + 2, 1)
-    miss = special.stdtr(freedom, -np.sqrt(freedom / (n - 1)))
-    return np.where(d < n, 0, np.exp(n * np.log1p(-miss)))
 
 
 def floats_needed(n: int, distribution: Distribution) -> int:

@@ -19,8 +19,8 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from overparam.errors import InputError
-from overparam.models.arrays import as_count, as_list
-from overparam.models.memory import FLOATS_A_ROW, require_memory
+from overparam.numerics.arrays import as_count, as_list
+from overparam.numerics.memory import FLOATS_A_ROW, require_memory
 from overparam.studies.loaded_modules import note_modules
 from overparam.studies.workers import LOADED_CODE, active_backend, on_cluster, require_code, workers
 

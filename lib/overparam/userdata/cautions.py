@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg
 
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.userdata.reading.dataset import Dataset
 from overparam.userdata.reading.text import quoted
 

@@ -10,12 +10,12 @@ import numpy as np
 from scipy import linalg
 
 from overparam.errors import InputError, NotCertifiedError, NotSeparableError
-from overparam.learners.hard_margin import GramFit
 from overparam.learners.interpolator import cut_short
+from overparam.learners.kkt import HardMargin
 from overparam.measures.agreement import angle_degrees, effective_dimension
-from overparam.models.arrays import EPS, Array
-from overparam.models.factors import graded_singular_values, gram_factor, row_space
 from overparam.models.kernels import Kernel
+from overparam.numerics.arrays import EPS, Array
+from overparam.numerics.factors import graded_singular_values, gram_factor, row_space
 from overparam.userdata import cautions, heldout
 from overparam.userdata.curve import learning_curve
 from overparam.userdata.diagnosis import Diagnosis
@@ -186,7 +186,9 @@ class Comparison:
         return [*cautions.dominant_column(self.rows, shift_matters)]
 
 
-def _beyond_margin(svm: GramFit, first_row: int, names: list[str] | None) -> list[dict[str, Any]]:
+def _beyond_margin(
+    svm: HardMargin, first_row: int, names: list[str] | None
+) -> list[dict[str, Any]]:
     excess = svm.pointwise_margins - 1
     return [
         {"row": i + first_row, "excess": float(excess[i])} | ({"name": names[i]} if names else {})

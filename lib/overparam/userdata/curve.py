@@ -6,7 +6,7 @@ import numpy as np
 from tqdm import tqdm
 
 from overparam.measures.agreement import angle_degrees
-from overparam.models.factors import gram_factor
+from overparam.numerics.factors import gram_factor
 from overparam.studies.grids import doublings
 from overparam.userdata.heldout import Fold, fold_errors, pooled
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overparam.models.arrays import Array, as_choice
+from overparam.numerics.arrays import Array, as_choice
 
 
 def example_data(name: str) -> tuple[Array, NDArray[Any]]:

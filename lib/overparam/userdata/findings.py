@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import linalg, special
 
 from overparam.errors import NotCertifiedError, NotSeparableError
-from overparam.learners.hard_margin import hard_margin_svm, hard_margin_svm_gram
+from overparam.learners.hard_margin import hard_margin_svm
+from overparam.learners.hard_margin_gram import hard_margin_svm_gram
 from overparam.learners.interpolator import least_squares
 from overparam.learners.kernel_interpolator import kernel_interpolator
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 
 _MOST_FOLDS = 5
 _PENALTIES = np.geomspace(1e-8, 10, 19)  # as shares of the Gram matrix's largest eigenvalue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.userdata.reading.joining import Sides, join
 from overparam.userdata.reading.labels import Labels
 from overparam.userdata.reading.names import Names

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.userdata.reading.headings import is_unnamed, says_id, says_serial
 from overparam.userdata.reading.names import Names
 from overparam.userdata.reading.numerals import decimal_mark, is_blank, is_missing, numbers

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.userdata.reading.numerals import is_missing, number
 from overparam.userdata.reading.table import Table
 from overparam.userdata.reading.text import ON_COMMAND_LINE, flag, key, listed, quoted, spelt

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from overparam.errors import InputError
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 from overparam.userdata.reading.headings import is_unnamed
 from overparam.userdata.reading.table import Table, require_size
 from overparam.userdata.reading.text import flag, key, quoted

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.errors import InputError
-from overparam.models.arrays import as_choice, as_matrix
+from overparam.numerics.arrays import as_choice, as_matrix
 from overparam.userdata.reading import files, grids, label_sources, naming, workbooks
 from overparam.userdata.reading.dataset import Dataset, position_note
 from overparam.userdata.reading.features import Features, features

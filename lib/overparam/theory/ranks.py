@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from overparam.errors import InputError
-from overparam.models.arrays import as_floats
 from overparam.models.weights import Bilevel, as_variances
+from overparam.numerics.arrays import as_floats
 
 
 class EffectiveRanks(NamedTuple):

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from overparam.models.arrays import Array, as_choice, as_count, as_number, as_vector
 from overparam.models.inputs import sign
+from overparam.numerics.arrays import Array, as_choice, as_count, as_number, as_vector
 
 
 def ridge_threshold(x: ArrayLike) -> float:

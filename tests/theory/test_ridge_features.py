@@ -2,7 +2,7 @@ import numpy as np
 import overparam as op
 import pytest
 from numpy.testing import assert_allclose
-from overparam.learners.ridge import ridge_solution
+from overparam.theory.ridge_features import ridge_solution
 
 
 def solve(x, strength):

@@ -10,7 +10,7 @@ from scipy import linalg
 from scipy.linalg import blas, lapack
 
 from overparam.errors import InputError
-from overparam.models.arrays import EPS, Array
+from overparam.numerics.arrays import EPS, Array
 
 # Single-precision kernels, which are common, leave negative eigenvalues of about this share.
 _NEGATIVE_EIGENVALUE = 1e-7

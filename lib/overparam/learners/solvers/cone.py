@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from overparam.models.arrays import Array
+from overparam.numerics.arrays import Array
 
 
 def determinant(z: Array) -> float:

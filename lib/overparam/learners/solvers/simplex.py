@@ -7,7 +7,7 @@ longer on setting such a problem up than these steps take. The caller certifies 
 
 import numpy as np
 
-from overparam.models.arrays import Array, Indices
+from overparam.numerics.arrays import Array, Indices
 
 MOST_ROWS = 300
 

@@ -1,7 +1,7 @@
 import numpy as np
 import overparam as op
 import pytest
-from overparam.learners.simplex import least_l1_norm
+from overparam.learners.solvers.simplex import least_l1_norm
 from scipy.optimize import linprog
 
 ENTRIES = {

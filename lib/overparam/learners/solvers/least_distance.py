@@ -10,13 +10,13 @@ import numpy as np
 import scipy  # its optimize is slow to load, and loads on first use
 from scipy import linalg
 
-from overparam.models.arrays import Array
-from overparam.models.factors import row_space
+from overparam.numerics.arrays import Array
+from overparam.numerics.factors import centred, row_space
 
 _ROUNDING = 1e-12  # smaller violations do not enlarge the working set
 _INFEASIBLE = 1e-3  # a larger violation of its own constraints means that a solve found no point
 _STALLED = 1e-6  # a steeper slope means that exact ties stopped nnls short of its optimum
-_NUDGES = (0, 1e-11, 1e-9)  # of each constraint, to break such ties
+_NUDGES = (0, 1e-11)  # of each constraint, to break such ties
 _INTERCEPT_LEVER = 100.0
 _INTERCEPT_ROUNDS = 8
 
@@ -53,23 +53,23 @@ def shortest_vector(A: Array, h: Array) -> Shortest:
 
 
 def max_margin(X: Array, y: Array, *, intercept: bool) -> tuple[Array, Array, float] | None:
-    """Weights, multipliers and intercept, or None. With an intercept, `X` must be centred."""
-    A = y[:, None] * X
+    """Weights, multipliers and intercept, or None."""
     if not intercept:
-        weights, dual = shortest_vector(A, np.ones(len(y)))
+        weights, dual = shortest_vector(y[:, None] * X, np.ones(len(y)))
         return None if weights is None else (weights, dual, 0.0)
     # Proximal steps. The change in the intercept is the weight of a long constant feature, so it
     # costs little, and each round divides the intercept's error by the lever squared or more.
+    X, centre = centred(X)
     radius = float(np.linalg.norm(X, axis=1).max())
     lever = _INTERCEPT_LEVER * radius
-    A, offset = np.column_stack([A, lever * y]), 0.0
+    A, offset = y[:, None] * np.column_stack([X, np.full(len(y), lever)]), 0.0
     for _ in range(_INTERCEPT_ROUNDS):
         extended, dual = shortest_vector(A, 1 - offset * y)
         if extended is None:
             return None
         step = lever * float(extended[-1])
         offset += step
-        found = extended[:-1], dual, offset
+        found = extended[:-1], dual, offset - float(centre @ extended[:-1])
         if abs(step) <= 1e-9 * radius * np.linalg.norm(extended[:-1]):
             break
     return found

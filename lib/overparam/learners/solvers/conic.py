@@ -7,7 +7,7 @@ from typing import Any
 from overparam.errors import NotCertifiedError
 
 # The sharpest accuracy is not always within reach of a degenerate problem.
-_TOLERANCES = (1e-10, 1e-9, 1e-8, 1e-7)
+_TOLERANCES = (1e-10, 1e-7)
 
 
 def solve(objective: Any, constraints: Iterable[Any] = ()) -> float:

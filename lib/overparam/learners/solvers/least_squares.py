@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from overparam.models.arrays import EPS, Array
-from overparam.models.factors import cholesky, cholesky_solve, column_sizes, gram
+from overparam.numerics.arrays import EPS, Array
+from overparam.numerics.factors import cholesky, cholesky_solve, column_sizes, gram
 
 INTERPOLATES = 1e-7  # the largest miss, as a share of the largest target, that counts as none
 STATIONARY = 1e-6  # the largest correlation of a column with the misses that counts as none
@@ -17,14 +17,15 @@ class LeastSquares(NamedTuple):
     weights: Array
     rank: int
     shortfall: float = 0.0  # how far the fitted values are known to be from the optimal ones
+    solver: str = "svd"
 
 
 def shortest_solution(X: Array, targets: Array) -> LeastSquares:
     """For targets of about unit size, in columns. Where rounding defeats it, the closest found."""
-    if not (X[0].any() or X.any()):  # the first row nearly always settles it
-        return LeastSquares(np.zeros((X.shape[1], targets.shape[1])), 0)
     if len(X) <= X.shape[1] and (weights := _by_cholesky(X, targets)) is not None:
-        return LeastSquares(weights, len(X))
+        return LeastSquares(weights, len(X), solver="cholesky")
+    if not X.any():
+        return LeastSquares(np.zeros((X.shape[1], targets.shape[1])), 0)
 
     def error(solution: LeastSquares) -> float:
         return max(optimality(X, targets - X @ solution.weights, targets), solution.shortfall)

@@ -1,7 +1,7 @@
 import numpy as np
 import overparam as op
 import pytest
-from overparam.measures.risks import expected_maximum, noisy_argmax_risk
+from overparam.theory.bilevel import expected_maximum, noisy_argmax_risk
 
 
 @pytest.mark.parametrize("penalty", [0, 1e-3, 40, 1e9])

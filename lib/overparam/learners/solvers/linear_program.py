@@ -11,12 +11,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from overparam.learners.interior_point import Solution
-from overparam.models.arrays import Array
-from overparam.models.factors import column_sizes
+from overparam.learners.solvers.interior_point import Solution
+from overparam.numerics.arrays import Array
+from overparam.numerics.factors import column_sizes
 
-_METHODS = ("highs-ipm", "highs-ds")  # the first is faster, and the second surer
 _OPTIONS = {
+    "method": "highs-ipm",
     "presolve": False,  # dense data leave it nothing to find
     "primal_feasibility_tolerance": 1e-10,
     "dual_feasibility_tolerance": 1e-10,
@@ -44,10 +44,9 @@ def linear_program(A: Array, F: Array, *, norm: float, boxed: bool) -> Iterator[
         used = cp.Variable(len(sizes), bounds=[-1, 1])
     pulls = (M / sizes).T @ dual == cp.multiply(allowed, used)
     problem = cp.Problem(cp.Maximize(cp.sum(dual)), [pulls, *constraints])
-    for method in _METHODS:
-        # A failure leaves no solution, and an inaccurate one fails the caller's certificate.
-        with warnings.catch_warnings(action="ignore"), contextlib.suppress(cp.SolverError):
-            problem.solve(cp.SCIPY, scipy_options={"method": method, **_OPTIONS})
-        if dual.value is not None and pulls.dual_value is not None:
-            weights = -pulls.dual_value / sizes
-            yield Solution(np.where(abs(weights) * column_sizes(M) > 1e-13, weights, 0), dual.value)
+    # A failure leaves no solution, and an inaccurate one fails the caller's certificate.
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(cp.SolverError):
+        problem.solve(cp.SCIPY, scipy_options=dict(_OPTIONS))
+    if dual.value is not None and pulls.dual_value is not None:
+        weights = -pulls.dual_value / sizes
+        yield Solution(np.where(abs(weights) * column_sizes(M) > 1e-13, weights, 0), dual.value)

@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas
 
-from overparam.learners.cone import Scaling, determinant, jordan, longest_step
-from overparam.models.arrays import EPS, Array, Mask
-from overparam.models.factors import cholesky, cholesky_solve
+from overparam.learners.solvers.cone import Scaling, determinant, jordan, longest_step
+from overparam.numerics.arrays import EPS, Array, Mask
+from overparam.numerics.factors import cholesky, cholesky_solve
 
 _MOST_STEPS = 100
 _TO_THE_BOUNDARY = 0.99

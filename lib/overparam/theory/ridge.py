@@ -1,4 +1,4 @@
-"""Risks of Gaussian features at a finite n, from formulas in which nothing is fitted."""
+"""What ridge regression and the interpolator do to Gaussian features, at a finite n."""
 
 import math
 from dataclasses import dataclass
@@ -8,63 +8,8 @@ import scipy  # its optimize is slow to load, and loads on first use
 from scipy import special
 
 from overparam.errors import InputError
-from overparam.measures.risks import expected_maximum, noisy_argmax_risk
-from overparam.models.arrays import Array, as_count, as_number
-from overparam.models.weights import Bilevel
+from overparam.numerics.arrays import Array, as_count, as_number
 from overparam.problems.gaussian import GaussianFeatures
-from overparam.problems.problem import as_label_noise
-from overparam.studies.bilevel import as_favoured_classes
-
-
-def approximate_risks(
-    ensemble: Bilevel, *, noise: float = 0.0, label_noise: float = 0.0, classes: int = 2
-) -> tuple[float, float]:
-    """Approximate the two risks of Theorem 1 at a finite n, with nothing fitted.
-
-    The share that a favoured feature keeps, and the price of what it leaves unexplained, are those
-    of `approximate_ridge`, and are good unless d is within a few of n. Chapter 9 of the book
-    derives the risks from them, Chapter 10 adds noise, and Chapter 11 more classes.
-
-    Parameters
-    ----------
-    ensemble : Bilevel
-        The sizes and the variances, with d > n.
-    noise, label_noise : float
-        As for `GaussianFeatures`.
-    classes : int
-        As for `GaussianFeatures`. It must be 2, or at most the number of favoured features.
-
-    Returns
-    -------
-    regression : float
-        The regression risk of the interpolator of the real targets.
-    classification : float
-        The classification risk of the interpolator of the labels.
-
-    Raises
-    ------
-    InputError
-        If `ensemble` is no `Bilevel`, or for an argument outside its range.
-
-    Examples
-    --------
-    >>> [round(risk, 2) for risk in op.approximate_risks(op.Bilevel(10_000, 3, 1.0, 0.5))]
-    [0.98, 0.04]
-    """
-    if not isinstance(ensemble, Bilevel):
-        raise InputError(f"ensemble must be a Bilevel, not a {type(ensemble).__name__}.")
-    noise, k = as_number(noise, name="noise", least=0), as_favoured_classes(classes, ensemble)
-    n, s, d = ensemble.n, ensemble.s, ensemble.d
-    if d <= n:
-        raise InputError(f"The formulas need d > n, and both are {n:,}. Raise p.")
-    variances, counts = np.array([ensemble.head, ensemble.tail]), np.array([s, d - s], dtype=float)
-    _, (kept, _), (lost, _), price = _shrinkage(variances, counts, float(n), 0.0)
-    # The correlation of a class's indicator with its feature less the mean of all k.
-    rho = expected_maximum(k) * math.sqrt(k) / (k - 1)
-    rho *= 1 - as_label_noise(label_noise) * k / (k - 1)
-    unexplained = 1 - rho**2 + (rho * lost) ** 2
-    regression = float(lost**2 * (1 + price) + noise**2 * price)
-    return regression, noisy_argmax_risk(k, rho * kept, math.sqrt(unexplained * price))
 
 
 @dataclass(frozen=True)
@@ -130,13 +75,13 @@ def approximate_ridge(
     size, penalty = float(as_count(n, name="n")), as_number(penalty, name="penalty", least=0)
     variances = np.append(problem.head, problem.tail)
     counts = np.append(np.ones(len(problem.head)), float(problem.d - len(problem.head)))
-    cutoff, _, lost, price = _shrinkage(variances, counts, size, penalty)
+    cutoff, _, lost, price = shrinkage(variances, counts, size, penalty)
     bias = float(lost[:-1] ** 2 @ problem.truth**2)
     leftover = bias + problem.noise**2
     return RidgeApproximation(cutoff, price, bias + leftover * price if leftover else 0.0)
 
 
-def _shrinkage(
+def shrinkage(
     variances: Array, counts: Array, n: float, penalty: float
 ) -> tuple[float, Array, Array, float]:
     """The cutoff, the shares that each variance keeps and loses, and the price of noise."""

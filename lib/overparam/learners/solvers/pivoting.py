@@ -10,8 +10,8 @@ import math
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from overparam.models.arrays import Array, Indices, Mask, count, largest, smallest
-from overparam.models.factors import cholesky, cholesky_solve
+from overparam.numerics.arrays import Array, Indices, Mask, count, largest, smallest
+from overparam.numerics.factors import cholesky, cholesky_solve
 
 LARGE = 128  # points; below this a factorisation costs less than the Python that avoids it
 _PATIENCE = 8  # rounds without progress before the slower, cycle-free route takes over

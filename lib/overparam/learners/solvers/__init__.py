@@ -1,0 +1,1 @@
+"""The algorithms. They take arrays and give arrays, and their callers certify the answers."""

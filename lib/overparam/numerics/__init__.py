@@ -1,0 +1,1 @@
+"""Arrays, factorisations and the memory limit."""

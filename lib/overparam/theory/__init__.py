@@ -1,0 +1,1 @@
+"""What a formula predicts for a problem, with no trial."""
