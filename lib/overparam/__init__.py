@@ -45,10 +45,11 @@ from overparam.models.kernels import Kernel
 from overparam.models.uncertainty import Ball, Box, Ellipsoid, in_aggregated_set
 from overparam.models.weights import Bilevel, polynomial_weights
 from overparam.problems.bases import FourierFeatures, LegendreFeatures
+from overparam.problems.clouds import TwoGaussians, WeakFeatures
+from overparam.problems.correlated import CorrelatedFeatures
 from overparam.problems.discs import TwoDiscs
 from overparam.problems.gaussian import GaussianFeatures
 from overparam.problems.problem import Sample
-from overparam.problems.weak import WeakFeatures
 from overparam.report.comparison import plot_risks
 from overparam.studies.bilevel import bilevel_risks
 from overparam.studies.compare import compare
@@ -79,6 +80,7 @@ __all__ = [
     "Bilevel",
     "Box",
     "ClassDiagnoses",
+    "CorrelatedFeatures",
     "Diagnosis",
     "EffectiveRanks",
     "Ellipsoid",
@@ -110,6 +112,7 @@ __all__ = [
     "SignPattern",
     "Thresholds",
     "TwoDiscs",
+    "TwoGaussians",
     "WeakFeatures",
     "WorstCase",
     "all_support_curve",

@@ -12,10 +12,15 @@ from sklearn.linear_model import LogisticRegression
 N, TRIALS = 14, 700
 VARIANCES = np.append([9, 5, 7], np.full(22, 0.8))  # few enough for any error to show
 NOISE = {"noise": 0.7, "label_noise": 0.15}
+ATTACK = {"attack": op.Ball(0.3)}
 PROBLEMS = {
     "label noise": op.GaussianFeatures(op.Bilevel(N, 1.25, 0.4, 0.5), label_noise=0.2),
     "any truth": op.GaussianFeatures(VARIANCES, truth=np.pad([0.5, -1, 0, 2], (0, 21)), **NOISE),
     "three classes": op.GaussianFeatures(VARIANCES, classes=3, **NOISE),
+    "logistic": op.GaussianFeatures(VARIANCES, truth=3 * np.eye(25)[1], link="logistic", **ATTACK),
+    "two Gaussians": op.TwoGaussians(np.linspace(0.8, 0, 25), VARIANCES, label_noise=0.1, **ATTACK),
+    "equal correlations": op.CorrelatedFeatures(np.eye(25) + 0.5, np.arange(25) / 40, **ATTACK),
+    "weak": op.WeakFeatures(25, sigma=0.8, signal="uniform", **NOISE, **ATTACK),
 }
 LEARNERS = {
     "real": lambda s: op.min_norm_interpolator(s.X, s.targets),
@@ -40,13 +45,13 @@ def smallest_p_value(name, sampled):
     return min(
         stats.ks_2samp(rows[measure], explicit(name).groupby("learner").get_group(key)[measure])[1]
         for key, rows in sampled.groupby("learner")
-        for measure in ("survival", "contamination", "regression_risk", "classification_risk")
+        for measure in rows.columns[4:]
     )
 
 
 @CASES
 def test_a_sampler_agrees_with_explicit_features(name, sampler):
-    assert smallest_p_value(name, risks(name, sampler)) > 1e-4  # of 60 tests in all
+    assert smallest_p_value(name, risks(name, sampler)) > 1e-4  # of about 160 tests in all
 
 
 @CASES
@@ -72,6 +77,38 @@ def test_the_shortcut_gives_the_same_rows(sampler):
     short = op.bilevel_risks(30, 3, [0.2, 1], 0.5, learner=names, trials=3, seed=4, **NOISE)
     for measure in ("survival", "contamination"):
         assert general[measure].to_numpy() == pytest.approx(short[measure].to_numpy())
+
+
+@pytest.mark.parametrize("name", ["two Gaussians", "equal correlations", "weak"])
+def test_a_signal_in_the_tail_is_gathered_on_one_feature(name):
+    assert len(PROBLEMS[name].rotated().head) <= 4
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        (op.GaussianFeatures(VARIANCES, attack=op.Ball(0.1, np.inf)), "no Euclidean Ball"),
+        (op.TwoGaussians(VARIANCES, attack=op.Ellipsoid(0.1, VARIANCES)), "no Euclidean Ball"),
+        (op.CorrelatedFeatures(np.eye(3), [1, 2, 3], attack=op.Ball(1, 1)), "no Euclidean Ball"),
+        (op.FourierFeatures(VARIANCES), "no flat Gaussian tail"),
+        (op.TwoDiscs(1), "no flat Gaussian tail"),
+    ],
+)
+def test_what_a_sampler_cannot_stand_in_for_is_refused(problem, cause):
+    with pytest.raises(op.InputError, match=cause):
+        op.compare({"it": problem}, LEARNERS, n=2, trials=1, seed=0, sampler="gram")
+
+
+def test_a_hidden_signal_at_a_size_that_no_memory_holds():
+    """With d >> n the interpolator is the sum of the signed rows, whose risk has a closed form."""
+    n, d = 1000, 10**10
+    ensemble = op.Bilevel(n, 3, 3, 0)  # every variance is 1
+    problems = {"weak": op.WeakFeatures(d, sigma=1e-5), "two": op.TwoGaussians([30], ensemble)}
+    learner = {"it": LEARNERS["labels"]}
+    frame = op.compare(problems, learner, n=n, trials=5, seed=0, sampler="interpolation")
+    weak, two = frame.groupby("problem", sort=False)["classification_risk"].mean()
+    assert two == pytest.approx(stats.norm.sf(n * 30**2 / np.sqrt(n * ensemble.d)), abs=0.003)
+    assert 0.5 - weak == pytest.approx(np.sqrt(2 / np.pi * n / d) / np.pi, rel=0.2)
 
 
 def test_an_iterative_solver_passes_for_blind():

@@ -139,7 +139,7 @@ def test_a_real_chapters_key_has_its_own_modules_and_its_data_file(tmp_path, mon
     plan = cli.make_plan(sources, ["real_data"], alone="real_data", settings=settings)
     key = keys.chapter_keys(sources, plan)["real_data"]
     assert [Path(name).name for name in key["data"]] == ["mine.csv"]
-    needed = {"claims/real_data.py", "learners/hard_margin.py", "report/book.mplstyle"}
+    needed = {"claims/real_data.py", "learners/hard_margin.py", "report/style.py"}
     assert needed <= key["library"].keys()
     assert "chapters/margins.py" not in key["library"]
     assert {"numpy", "Python"} <= key["packages"].keys()

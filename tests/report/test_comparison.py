@@ -2,6 +2,7 @@ import matplotlib as mpl
 import overparam as op
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from overparam.report.style import LEARNER_COLOURS
 
 
@@ -74,3 +75,23 @@ def test_no_two_curves_look_alike(learners, problems):
     (axes,) = op.plot_risks(frame(range(problems), range(learners), (10, 20))).axes
     looks = {(each.get_color(), each.get_marker(), each.get_mfc()) for each in axes.lines}
     assert len(looks) == 24
+
+
+def test_the_callers_axes_keep_her_style_and_her_scale():
+    frame = pd.DataFrame(
+        {"learner": "a", "n": [1, 1, 9, 9], "classification_risk": [0.1, 0.4, 0, 0.02]}
+    ).assign(regression_risk=1.0)
+    with mpl.rc_context({"axes.prop_cycle": mpl.cycler(color=["#123456"])}):
+        before, figure = dict(mpl.rcParams), Figure()
+        left, right = figure.subplots(1, 2)
+        left.set_yscale("log")
+        assert op.plot_risks(frame, ax=left) is figure
+        assert dict(mpl.rcParams) == before
+    (line,) = left.lines
+    assert (line.get_color(), left.get_yscale(), len(right.lines)) == ("#123456", "log", 0)
+    assert line.get_ydata() == pytest.approx([0.25, 0.01])
+    op.plot_risks(frame, ax=(both := Figure().subplots(2)))
+    assert [axes.get_ylabel() for axes in both] == ["classification risk", "regression risk"]
+    for ax, cause in ((left, "1 Axes for 2 risks"), (figure, "must be a matplotlib Axes")):
+        with pytest.raises(op.InputError, match=cause):
+            op.plot_risks(frame, ["classification_risk", "regression_risk"], ax=ax)

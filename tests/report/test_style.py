@@ -1,12 +1,16 @@
-import matplotlib as mpl
-import seaborn as sns
+import numpy as np
+import pandas as pd
+import pytest
 from overparam.report import style
 
 
-def test_the_colours_and_the_grid_are_seaborns():
-    with style.themed():
-        ours = dict(mpl.rcParams)
-    assert ours["axes.prop_cycle"].by_key()["color"] == sns.color_palette("colorblind", 8).as_hex()
-    assert style.shades(5) == sns.color_palette("viridis", 6).as_hex()[:5]
-    grid = {key: value for key, value in sns.axes_style("whitegrid").items() if "axes" in key}
-    assert {key: ours[key] for key in grid} == grid
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_a_band_is_the_arithmetic_mean_and_two_standard_errors_on_any_axis(scale):
+    _, (axes,) = style.panels()
+    axes.set_yscale(scale)
+    ticks = axes.yaxis.get_major_locator()
+    style.band(axes, pd.DataFrame({"x": 1, "y": [0, 10, 20, 90]}), "x", "y", color="k")
+    heights = axes.collections[0].get_paths()[0].vertices[:, 1]
+    assert axes.lines[0].get_ydata() == pytest.approx([30])
+    assert [heights.min(), heights.max()] == pytest.approx(30 + np.sqrt(5000 / 3) * np.r_[-1, 1])
+    assert (axes.get_yscale(), axes.yaxis.get_major_locator()) == (scale, ticks)

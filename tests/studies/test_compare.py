@@ -57,7 +57,7 @@ def test_a_learner_cannot_change_the_sample():
     [
         ({"problems": list(PROBLEMS.values())}, "dict from labels"),
         ({"problems": {"a": op.Bilevel(9, 2, 1, 0.5)}}, "sample.*but is a Bilevel"),
-        ({"problems": {"a": op.TwoDiscs(1)}, "sampler": "gram"}, "not Gaussian"),
+        ({"problems": {"a": op.TwoDiscs(1)}, "sampler": "gram"}, "no flat Gaussian tail"),
         ({"learners": {}}, "at least one"),
         ({"learners": {"a": op.hard_margin_svm}}, "function of one sample"),
         ({"learners": {"a": LogisticRegression}}, "needs its brackets"),

@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -148,7 +149,12 @@ def _fit_gram(
             RoundingWarning,
             stacklevel=3,
         )
-    again = {"intercept": float(offset), "objective": objective, "gap": gap, "certificate": gap}
+    again: dict[str, Any] = {
+        "intercept": float(offset),
+        "objective": objective,
+        "gap": gap,
+        "certificate": gap,
+    }
     kept = {name: value for name, value in vars(fit).items() if name != "weights"}
     return KernelHingeFit(
         **kept | again, coefficients=coefficients, pointwise_margins=margins, norm=norm

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import get_args
 
@@ -115,25 +116,46 @@ def weak_feature_risk(
     """
     weights, b = as_vector(weights, name="weights"), as_number(intercept, name="intercept")
     sigma = as_number(sigma, name="sigma", least=0, strict=True)
-    slope, spread = float(sigma * weights.sum()), float(linalg.norm(weights))
-    if as_choice(signal, name="signal", choices=get_args(Signal)) == "gaussian":
-        return sign_risk(slope, spread, b)
-    if abs(slope) <= 1e-8 * spread:
-        return 0.5
-    # The mean of the normal law's tail over each class, from that tail's antiderivative.
-    ratio, ends = slope / spread, np.add.outer([0, -slope], [b, -b]) / spread
-    areas = ends * special.ndtr(ends) + np.exp(-(ends**2) / 2) / math.sqrt(math.tau)
-    return float(np.mean(areas[0] - areas[1]) / ratio)
+    risk = SIGNAL_RISKS[as_choice(signal, name="signal", choices=get_args(Signal))]
+    return risk(float(sigma * weights.sum()), float(linalg.norm(weights)), b, 0.0)
 
 
-def sign_risk(signal: float, noise: float, offset: float = 0.0) -> float:
-    """The chance that ``signal u + noise v + offset`` lacks the sign of u, for normal u and v."""
+def sign_risk(signal: float, noise: float, offset: float = 0.0, reach: float = 0.0) -> float:
+    """The chance that ``signal u + noise v + offset`` lacks the sign of u, for normal u and v.
+
+    An adversary may first move that score by `reach`. A margin then has the skew-normal law.
+    """
     if signal == 0:
-        return 0.5
-    if offset == 0:
+        return two_point_risk(0.0, noise, offset, reach)
+    if offset == 0 and reach == 0:
         return math.atan2(noise, signal) / math.pi
     slope = signal / noise if noise else math.copysign(math.inf, signal)
-    return float(0.5 - 2 * special.owens_t(offset / math.hypot(signal, noise), slope))
+    levels = (reach + np.array([offset, -offset])) / math.hypot(signal, noise)
+    return float(np.mean(special.ndtr(levels) - 2 * special.owens_t(levels, slope)).clip(0, 1))
+
+
+def two_point_risk(signal: float, noise: float, offset: float, reach: float) -> float:
+    """As `sign_risk`, for a u that is -1 or +1. A score of 0 is a guess."""
+    shortfalls = reach - signal + np.array([offset, -offset])
+    if noise == 0:
+        return float(np.heaviside(shortfalls, 0.5).mean())
+    return 0.5 if signal == reach == 0 else float(special.ndtr(shortfalls / noise).mean())
+
+
+def uniform_risk(signal: float, noise: float, offset: float, reach: float) -> float:
+    """As `sign_risk`, for a u that is uniform on (-1, 1), and some noise unless all is 0."""
+    if abs(signal) <= 1e-8 * noise:
+        return two_point_risk(0.0, noise, offset, reach)
+    # The mean of the normal law's tail over each class, from that tail's antiderivative.
+    ends = np.add.outer([reach, reach - signal], [offset, -offset]) / noise
+    areas = ends * special.ndtr(ends) + np.exp(-(ends**2) / 2) / math.sqrt(math.tau)
+    return min(float(np.mean(areas[0] - areas[1]) * noise / signal), 1.0)
+
+
+SIGNAL_RISKS: dict[Signal, Callable[[float, float, float, float], float]] = {
+    "gaussian": sign_risk,
+    "uniform": uniform_risk,
+}
 
 
 def argmax_risk(signal: Array, noise: Array, offsets: Array) -> float:

@@ -72,15 +72,8 @@ def weak_features(
     sigma = as_number(sigma, name="sigma", least=0, strict=True)
     require_memory(2 * n * d, f"{n} x {d} weak features")
     signal = as_choice(signal, name="signal", choices=get_args(Signal))
-    shared, X = signal_and_copies(as_generator(rng), n, d, sigma, signal)
-    return X, sign(shared)
-
-
-def signal_and_copies(
-    rng: Generator, n: int, d: int, sigma: float, signal: Signal
-) -> tuple[Array, Array]:
-    shared = sigma * ENTRIES[signal](rng, (n, 1))
-    return shared[:, 0], shared + rng.standard_normal((d, n)).T
+    shared = sigma * ENTRIES[signal](as_generator(rng), (n, 1))
+    return shared + rng.standard_normal((d, n)).T, sign(shared[:, 0])
 
 
 def wishart_factor(rng: Generator, size: int, columns: int) -> Array:

@@ -151,7 +151,9 @@ class Ellipsoid:
 
     def require_features(self, d: int) -> None:
         if len(self.axes) != d:
-            raise InputError(f"The ellipsoid has {len(self.axes)} rows, but X has {d} features.")
+            raise InputError(
+                f"The ellipsoid has {len(self.axes)} rows, but there are {d:,} features."
+            )
 
 
 Atom: TypeAlias = Ball | Ellipsoid

@@ -104,7 +104,7 @@ def as_gram(values: ArrayLike, *, name: str = "K") -> Array:
     """A square matrix, symmetric up to rounding, made exactly so."""
     K = as_matrix(values, name=name)
     if K.shape[0] != K.shape[1]:
-        raise InputError(f"{name} must be a square Gram matrix, but has shape {K.shape}.")
+        raise InputError(f"{name} must be a square matrix, but has shape {K.shape}.")
     if smallest(K.diagonal()) < 0:
         row = int(K.diagonal().argmin())
         raise InputError(f"{name} is not positive semidefinite: {name}[{row}, {row}] is negative.")

@@ -49,7 +49,7 @@ def cholesky_solve(factor: Array, right: Array) -> Array:
     return solution
 
 
-def gram_factor(K: Array, precision: DTypeLike = float) -> Array:
+def gram_factor(K: Array, precision: DTypeLike = float, *, name: str = "K") -> Array:
     """Features ``L`` with ``L @ L.T = K``, one column for each eigenvalue above rounding level."""
     # A unit diagonal keeps short rows as accurate as long ones. SciPy's default driver can leave
     # a zero eigenvalue ten times larger than this one does.
@@ -60,8 +60,8 @@ def gram_factor(K: Array, precision: DTypeLike = float) -> Array:
     )
     if values[0] < -_NEGATIVE_EIGENVALUE * values[-1]:
         raise InputError(
-            "K is not positive semidefinite, so it is not a Gram matrix: scaled to a unit "
-            f"diagonal, it has the eigenvalue {values[0]:.3g}."
+            f"{name} is not positive semidefinite: scaled to a unit diagonal, it has the "
+            f"eigenvalue {values[0]:.3g}."
         )
     # A negative eigenvalue is pure error, so positive ones of its size mean nothing either.
     rounding = np.sqrt(len(K)) * max(4 * EPS * values[-1], float(np.finfo(precision).eps))
@@ -69,6 +69,13 @@ def gram_factor(K: Array, precision: DTypeLike = float) -> Array:
     kept = values >= min(values[-1], noise)
     factor: Array = lengths[:, None] * vectors[:, kept] * np.sqrt(values[kept])
     return factor
+
+
+def gram_root(K: Array, precision: DTypeLike, *, name: str) -> Array:
+    """A square factor that does not depend on which eigenvectors a machine happens to find."""
+    factor = gram_factor(K, precision, name=name)
+    vectors = factor / column_sizes(np.sqrt(K.diagonal())[None])[:, None]
+    return np.asarray(factor @ (vectors / column_sizes(linalg.norm(vectors, axis=0)[None])).T)
 
 
 def as_combination(factor: Array, weights: Array) -> Array:

@@ -1,7 +1,7 @@
 """Orthonormal features of one input in [-1, 1]."""
 
 from abc import abstractmethod
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -78,8 +78,24 @@ class _Basis(Problem):
         """
         return self._function(self.linear(fit))
 
+    def risks(self, fit: Any, sample: Sample | None = None) -> dict[str, float]:
+        if not isinstance(fit, Expansion):
+            return super().risks(fit, sample)
+        like = fit.angles == self.series([1]).angles and len(fit.coefficients) == self.d
+        if not (isinstance(fit, self.series) and like):
+            raise InputError(f"The fit must be a {self.series.__name__} of {self.d:,} terms.")
+        return self._risks(fit)
+
+    def for_testing(self) -> Self:
+        """A regular grid of new inputs could fall on the training inputs."""
+        clean = super().for_testing()
+        clean.inputs = "random"
+        return clean
+
     def risks_of(self, model: Linear) -> dict[str, float]:
-        f = self._function(model)
+        return self._risks(self._function(model))
+
+    def _risks(self, f: Expansion) -> dict[str, float]:
         pattern = sign_pattern(f)
         survival = float(f.coefficients @ self.truth / (self.truth @ self.truth))
         return {

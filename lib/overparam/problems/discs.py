@@ -5,6 +5,7 @@ from numpy.random import Generator
 from scipy import linalg
 
 from overparam.models.inputs import sign
+from overparam.models.uncertainty import Atom
 from overparam.numerics.arrays import as_number
 from overparam.problems.linear import Linear
 from overparam.problems.problem import Problem, Sample
@@ -22,6 +23,8 @@ class TwoDiscs(Problem):
         The discs overlap if it is below 1.
     noise, label_noise : float
         As for `GaussianFeatures`.
+    attack : Ball or Ellipsoid, optional
+        As for `GaussianFeatures`. The `alignment` is with (1, 0).
 
     Raises
     ------
@@ -34,26 +37,38 @@ class TwoDiscs(Problem):
     [0.5, 0.0]
     """
 
-    def __init__(self, offset: float, *, noise: float = 0.0, label_noise: float = 0.0) -> None:
-        super().__init__(2, noise, label_noise)
+    def __init__(
+        self,
+        offset: float,
+        *,
+        noise: float = 0.0,
+        label_noise: float = 0.0,
+        attack: Atom | None = None,
+    ) -> None:
+        super().__init__(2, noise, label_noise, attack=attack)
         self.offset = as_number(offset, name="offset", least=0)
 
     def risks_of(self, model: Linear) -> dict[str, float]:
         # A margin is its class's centre plus `spread` times a number with the semicircle law.
         centres = model.weights[0] * self.offset + model.intercept * np.array([1, -1])
         spread = linalg.norm(model.weights)
-        if spread == 0:
-            wrong, hinge = np.full(2, 0.5), np.maximum(0, 1 - centres)
-        else:
-            levels = (np.array([[0], [1]]) - centres) / spread
+
+        def below(level: float) -> tuple[float, float]:
+            """The chance that a margin is below `level`, and its mean shortfall."""
+            if spread == 0:
+                return 0.5, float(np.maximum(0, level - centres).mean())
+            levels = (level - centres) / spread
             inside = np.clip(levels, -1, 1)
             height = np.sqrt(1 - inside**2)
-            below = 0.5 + (inside * height + np.arcsin(inside)) / np.pi
-            wrong, hinge = below[0], spread * (levels * below + 2 * height**3 / (3 * np.pi))[1]
+            chances = 0.5 + (inside * height + np.arcsin(inside)) / np.pi
+            shortfalls = spread * (levels * chances + 2 * height**3 / (3 * np.pi))
+            return float(chances.mean()), float(shortfalls.mean())
+
         return {
             "regression_risk": float(np.mean((1 - centres) ** 2) + spread**2 / 4),
-            "classification_risk": float(wrong.mean()),
-            "hinge_risk": float(hinge.mean()),
+            "classification_risk": below(0)[0],
+            "hinge_risk": below(1)[1],
+            **self.under_attack(model.weights, lambda reach: below(reach)[0], np.ones(1)),
         }
 
     def _clean_sample(self, n: int, rng: Generator) -> Sample:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -11,13 +12,15 @@ from scipy import linalg
 from overparam.errors import InputError
 from overparam.measures.risks import argmax_risk, sign_risk
 from overparam.models.inputs import sign
-from overparam.models.weights import Bilevel, as_variances
-from overparam.numerics.arrays import Array, as_matrix, as_vector
+from overparam.models.uncertainty import Atom
+from overparam.models.weights import Bilevel
+from overparam.numerics.arrays import Array, as_matrix
+from overparam.problems.flat_tail import FlatTailed, head_and_tail
 from overparam.problems.linear import Linear
-from overparam.problems.problem import Problem, Sample, one_hot
+from overparam.problems.problem import Link, Sample, one_hot
 
 
-class GaussianFeatures(Problem):
+class GaussianFeatures(FlatTailed):
     """The features ``X = Z * sqrt(variances)`` for a standard normal ``Z``, with a linear truth.
 
     The clean target is ``Z @ truth``, and the clean label is its sign. `risks` gives
@@ -39,6 +42,14 @@ class GaussianFeatures(Problem):
         With k > 2, the targets are the first k columns of ``Z``, and the label is the index of the
         largest. The classification risk then has no closed form, and is integrated numerically to
         about 0.003. The other measures are averaged over the classes.
+    link : {"sign", "logistic", "probit"}
+        With the last two, a training label is +1 with that function of the clean target as its
+        chance, so the length of `truth` sets how clear the labels are. Any flips come after that.
+        Risks stay against the sign of the clean target.
+    attack : Ball or Ellipsoid, optional
+        The set within which an adversary may move each new row of ``X``, which keeps its clean
+        label. `risks` then also gives `adversarial_risk`, and `alignment`: the cosine between the
+        weights and the true ones, ``truth / sqrt(variances)``.
 
     Raises
     ------
@@ -67,25 +78,18 @@ class GaussianFeatures(Problem):
         noise: float = 0.0,
         label_noise: float = 0.0,
         classes: int = 2,
+        link: Link = "sign",
+        attack: Atom | None = None,
     ) -> None:
-        if isinstance(variances, Bilevel):
-            d, head, tail = variances.d, np.full(variances.s, variances.head), variances.tail
-            lengths = {d, variances.s}
-        else:
-            every = as_variances(variances)
-            d, tail, lengths = len(every), float(every[-1]), {len(every)}
-            head = every[: len(np.trim_zeros(every - tail, "b"))] if tail else every
-        super().__init__(d, noise, label_noise, classes)
+        d, head, tail, vector = head_and_tail(variances, truth, "truth")
+        super().__init__(d, noise, label_noise, classes, link=link, attack=attack)
         if self.classes > 2 and (truth is not None or self.classes > d):
             raise InputError(
                 f"With {classes} classes the targets are the first {classes} features, so there "
                 "must be that many, and no truth can be given."
             )
-        vector = np.ones(1) if truth is None else as_vector(truth, name="truth")
-        if truth is not None and (len(vector) not in lengths or not vector.any()):
-            wanted = " or ".join(f"{length:,}" for length in sorted(lengths))
-            raise InputError(f"truth must have {wanted} entries, not all 0; it has {len(vector)}.")
-        vector = np.trim_zeros(vector, "b")
+        if not vector.any():
+            raise InputError("truth is all zeros, so no label depends on the features.")
         # The tail is the rest: features of one variance, on which no label depends.
         size = max(len(head), len(vector), self.classes * (self.classes > 2))
         self.head, self.tail = np.append(head, np.full(size - len(head), tail)), tail
@@ -96,6 +100,7 @@ class GaussianFeatures(Problem):
                 "The truth lies only on features of variance 0, so the features say nothing of "
                 "the labels. Give one of those a variance, or put the truth elsewhere."
             )
+        self.weights = self.truth / np.sqrt(np.where(self.head > 0, self.head, np.inf))
 
     def at(self, Z: ArrayLike) -> Sample:
         """Make the clean sample for a draw of your own.
@@ -113,23 +118,31 @@ class GaussianFeatures(Problem):
         Z = as_matrix(Z, name="Z")
         if Z.shape[1] != self.d:
             raise InputError(f"Z has {Z.shape[1]:,} columns, and the problem {self.d:,} features.")
-        return replace(self.labelled(Z), X=Z * self.scales(self.d))
+        return replace(self._labelled(Z), X=Z * self.scales(self.d))
 
-    def labelled(self, Z: Array) -> Sample:
-        """The clean sample whose features are the first columns `Z`, not yet scaled."""
+    def draw_signal(self, n: int, rng: Generator) -> Sample:
+        if self.classes > 2:
+            return self._labelled(rng.standard_normal((self.classes, n)).T)
+        signal = rng.standard_normal(n)
+        return _of_targets(signal[:, None], linalg.norm(self.truth) * signal)
+
+    def draw_head(self, n: int, rng: Generator) -> Sample:
+        return self._labelled(rng.standard_normal((n, len(self.head))))
+
+    def signal_in_place(self, head: Array) -> tuple[Array, Array]:
+        if self.classes == 2:  # a reflection puts the first column along the truth
+            mirror = self.truth / linalg.norm(self.truth) - np.eye(1, len(self.truth))[0]
+            head = head - np.outer(head @ mirror, 2 * mirror / (mirror @ mirror or 1))
+        return head, self._labelled(head).targets
+
+    def features(self, Z: Array) -> Array:
+        Z *= self.scales(Z.shape[1])
+        return Z
+
+    def _labelled(self, Z: Array) -> Sample:
         if self.classes == 2:
             return _of_targets(Z, Z[:, : len(self.truth)] @ self.truth)
         return _of_targets(Z, Z[:, : self.classes].copy())
-
-    def from_signal(self, signal: Array) -> Sample:
-        """The same from the directions alone that decide the labels, at unit variance."""
-        unit = linalg.norm(self.truth)
-        return _of_targets(signal, unit * signal[:, 0] if self.classes == 2 else signal)
-
-    def scales(self, count: int) -> Array:
-        """The standard deviations of the first `count` features."""
-        variances: Array = np.append(self.head, np.full(count - len(self.head), self.tail))
-        return np.sqrt(variances)
 
     def risks_of(self, model: Linear) -> dict[str, float]:
         coefficients = (self.scales(len(model.weights)) * model.weights.T).T
@@ -139,11 +152,13 @@ class GaussianFeatures(Problem):
         survival = float(coefficients[:size] @ self.truth) / power
         coefficients[:size] -= survival * self.truth
         contamination, b = float(linalg.norm(coefficients)), float(model.intercept)
+        risk = partial(sign_risk, survival * math.sqrt(power), contamination, b)
         return {
             "regression_risk": (1 - survival) ** 2 * power + contamination**2 + b**2,
-            "classification_risk": sign_risk(survival * math.sqrt(power), contamination, b),
+            "classification_risk": risk(),
             "survival": survival,
             "contamination": contamination,
+            **self.under_attack(model.weights, risk, self.weights),
         }
 
     def _clean_sample(self, n: int, rng: Generator) -> Sample:

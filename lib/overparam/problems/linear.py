@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from overparam.errors import InputError
+from overparam.learners.fits import KernelFit, LinearFit
 from overparam.numerics.arrays import Array, as_array, as_floats
 from overparam.problems.probing import has_scores, weights_from_scores
+
+_AGREES = 1e-4  # of the largest score; a Gram matrix may have been in single precision
 
 
 class Linear(NamedTuple):
@@ -29,11 +32,13 @@ def as_linear(fit: Any, d: int, classes: int, points: Callable[[], Array]) -> Li
     elif hasattr(fit, "coef_"):
         weights, intercept = np.transpose(fit.coef_), getattr(fit, "intercept_", 0.0)
     elif isinstance(fit, np.ndarray | list):
-        weights, intercept = fit, 0.0
+        weights, intercept = _last_of_path(as_floats(fit, name="weights"), d, classes), 0.0
+    elif isinstance(fit, KernelFit):
+        raise InputError("A fit in kernel form needs its training set: call risks(fit, sample).")
     else:
         raise InputError(
             f"A {type(fit).__name__} has no weights. Exact risks need a linear model: a fit with "
-            "`weights`, a fitted linear estimator, or an array."
+            "`weights`, a fitted linear estimator, or an array. Others need compare's test_points."
         )
     W = as_floats(weights, name="weights")
     W = as_array(W.reshape(-1, 1) if W.ndim == 1 else W, name="weights", ndim=2)
@@ -47,6 +52,29 @@ def as_linear(fit: Any, d: int, classes: int, points: Callable[[], Array]) -> Li
     if W.shape[1] == 2:
         W, b = np.diff(W), np.diff(b)
     return Linear(W[:, 0], b[0])
+
+
+def in_features(fit: Any, X: Array) -> Any:
+    """A fit to the Gram matrix of `X` with its weights, which must reproduce its own scores."""
+    if not isinstance(fit, KernelFit):
+        return fit
+    if len(fit.coefficients) == len(X):
+        weights, own = fit.coefficients @ X, np.abs(fit.pointwise_margins)
+        if np.abs(np.abs(X @ weights + fit.intercept) - own).max() <= _AGREES * own.max():
+            return LinearFit(fit.intercept, fit.certificate, fit.solver, weights)
+    raise InputError(
+        "This fit is not to the sample's X @ X.T, so it has no weights. For another kernel, give "
+        "compare test_points and an estimator such as op.estimators.HardMarginSVC(kernel=...)."
+    )
+
+
+def _last_of_path(array: Array, d: int, classes: int) -> Array:
+    """`gradient_descent` gives a row for each step, where a model has a column for each class."""
+    if classes > 2 or array.ndim != 2 or array.shape[1] != d:
+        return array
+    if array.shape == (2, 2):
+        raise InputError("A 2 x 2 array may be two steps or two classes. Pass one vector.")
+    return np.asarray(array[-1])
 
 
 def _require_width(width: int, d: int) -> None:

@@ -1,17 +1,25 @@
 """What all problems share: a sample, the noise on it, and the way from a fit to its risks."""
 
+import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.random import Generator
+from scipy import linalg, special
 
 from overparam.errors import InputError
-from overparam.numerics.arrays import Array, as_count, as_generator, as_number
+from overparam.models.uncertainty import Atom, Ball, Ellipsoid
+from overparam.numerics.arrays import Array, as_choice, as_count, as_generator, as_number
 from overparam.numerics.memory import require_memory
-from overparam.problems.linear import Linear, as_linear
+from overparam.problems.linear import Linear, as_linear, in_features
 from overparam.problems.probing import PROBES
+
+Link: TypeAlias = Literal["sign", "logistic", "probit"]
+
+_CHANCES = {"logistic": special.expit, "probit": special.ndtr}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +50,30 @@ class Sample:
 class Problem(ABC):
     """A subclass gives a clean sample, and the risks of a linear model."""
 
-    def __init__(self, d: int, noise: float, label_noise: float, classes: int = 2) -> None:
+    def __init__(
+        self,
+        d: int,
+        noise: float,
+        label_noise: float,
+        classes: int = 2,
+        *,
+        link: Link = "sign",
+        attack: Atom | None = None,
+    ) -> None:
         self.d, self.classes = d, as_count(classes, name="classes", least=2)
         self.noise = as_number(noise, name="noise", least=0)
         self.label_noise = as_label_noise(label_noise)
+        self.link: Link = as_choice(link, name="link", choices=get_args(Link))
+        if attack is not None and not isinstance(attack, Ball | Ellipsoid):
+            raise InputError(
+                f"attack must be a Ball or an Ellipsoid, not {type(attack).__name__}. To move each "
+                "point by at most 0.1 in each feature, pass Ball(0.1, norm=np.inf)."
+            )
+        if attack:
+            attack.require_features(d)
+        if self.classes > 2 and (attack or link != "sign"):
+            raise InputError(f"{'An attack' if attack else 'A link'} needs two classes.")
+        self.attack = attack
 
     def sample(self, n: int, rng: Generator) -> Sample:
         """Draw a training set.
@@ -71,14 +99,17 @@ class Problem(ABC):
         self.require_room(n)
         return self.with_noise(self._clean_sample(n, rng), rng)
 
-    def risks(self, fit: Any) -> dict[str, float]:
+    def risks(self, fit: Any, sample: Sample | None = None) -> dict[str, float]:
         """Measure a linear model on new points, against their clean labels and targets.
 
         Parameters
         ----------
         fit : fit, fitted scikit-learn estimator, or array of weights
             As trained on a sample's `X`. The scaling is undone here, and an intercept counts. An
-            estimator, such as a pipeline or a grid search, is measured by its own scores.
+            estimator, such as a pipeline or a grid search, is measured by its own scores. Of a
+            path from `gradient_descent`, the last row is measured.
+        sample : Sample, optional
+            The training set, which only a `KernelFit` to its ``X @ X.T`` needs.
 
         Returns
         -------
@@ -90,7 +121,7 @@ class Problem(ABC):
         InputError
             If `fit` is not linear, or has the wrong number of weights.
         """
-        return self.risks_of(self.linear(fit))
+        return self.risks_of(self.linear(fit if sample is None else in_features(fit, sample.X)))
 
     def linear(self, fit: Any) -> Linear:
         def points() -> Array:
@@ -98,11 +129,35 @@ class Problem(ABC):
 
         return as_linear(fit, self.d, self.classes, points)
 
+    def under_attack(
+        self, weights: Array, risk: Callable[[float], float], truth: Array
+    ) -> dict[str, float]:
+        """`risk` takes the most that the attack moves a score. `truth` may lack its last zeros."""
+        if self.attack is None:
+            return {}
+        ours, true = (each / (linalg.norm(each) or 1) for each in (weights, truth))
+        return {
+            "adversarial_risk": risk(self.attack.support_function(weights)),
+            "alignment": float(np.clip(ours[: len(true)] @ true, -1, 1)),
+        }
+
+    def for_testing(self) -> Self:
+        """The law of a new point, whose label and target are clean."""
+        clean = copy.copy(self)
+        clean.noise, clean.label_noise, clean.link = 0.0, 0.0, "sign"
+        return clean
+
+    def rotated(self) -> "Problem":
+        """The same problem in coordinates that show its flat tail, if it has one."""
+        return self
+
     def require_room(self, n: int) -> None:
         require_memory(3 * n * self.d, f"A sample of {n:,} points and {self.d:,} features")
 
     def with_noise(self, clean: Sample, rng: Generator) -> Sample:
         y, targets, indicators, k = clean.y, clean.targets, clean.one_hot, self.classes
+        if self.link != "sign":
+            y = np.where(rng.random(len(y)) < _CHANCES[self.link](targets), 1.0, -1.0)
         if self.label_noise:
             wrong = rng.random(len(y)) < self.label_noise
             y = np.where(wrong, -y if k == 2 else (y + rng.integers(1, k, len(y))) % k, y)

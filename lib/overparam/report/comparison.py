@@ -1,7 +1,7 @@
 """The public plot of a `compare` frame."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from overparam.errors import InputError
 from overparam.numerics.arrays import as_choice, as_list
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Key: TypeAlias = tuple[Hashable, ...]
@@ -24,10 +25,12 @@ def plot_risks(
     *,
     x: str | None = None,
     xlabel: str | None = None,
+    ax: "Axes | Sequence[Axes] | None" = None,
 ) -> "Figure":
-    """Draw the results of `compare` in the book's style.
+    """Draw the results of `compare` in the book's style, or into axes of your own.
 
-    Points are means over the trials, in bands of two standard errors. Each learner has a colour.
+    Points are means over the trials that have a value, in bands of two standard errors. Each
+    learner has a colour.
     Every other setting that varies, such as `problem`, `n` or a name in the grid of a `sweep`, has
     curves of its own, with their own dashes and markers.
 
@@ -41,6 +44,8 @@ def plot_risks(
         The column for the horizontal axis: by default `n` if it varies, and else `problem`.
     xlabel : str, optional
         The name of that axis, such as what the problems' labels stand for.
+    ax : matplotlib Axes, or one for each of `risks`, optional
+        Draw there, in your own style and colours. One Axes gets the classification risk by default.
 
     Returns
     -------
@@ -68,7 +73,10 @@ def plot_risks(
         name for name in ("problem", "n") if name in frame and frame[name].nunique(dropna=False) > 1
     ]
     x = as_choice(x or (varying or ["problem"])[-1], name="x", choices=frame.columns)
+    given = [] if ax is None else _as_axes(ax)
     shown = [name for name in frame if str(name).endswith("_risk")] if risks is None else risks
+    if risks is None and len(given) == 1 and "classification_risk" in shown:
+        shown = "classification_risk"
     numeric = frame.select_dtypes(["number", "bool"]).columns
     names = [
         as_choice(each, name="risks", choices=numeric) for each in as_list(shown, name="risks")
@@ -78,35 +86,68 @@ def plot_risks(
     curves = _curves(frame, keys)
     if len(names) > 8 or len(curves) > _MOST_CURVES:
         raise InputError(f"A figure holds 8 panels of {_MOST_CURVES} curves. Select some rows.")
-    numbered = pd.api.types.is_numeric_dtype(frame[x]) and frame[x].abs().lt(float("inf")).all()
-    places, ticks = pd.factorize(frame[x].map(_text))
-    looks = _looks(list(curves), by_learner="learner" in keys)
+    if given and len(given) != len(names):
+        raise InputError(f"ax holds {len(given)} Axes for {len(names)} risks. Give one for each.")
+    looks = _looks(list(curves), by_learner="learner" in keys, own_colours=bool(given))
+    for order, key in enumerate(curves):
+        # Learners often agree exactly, and the earlier one must show through.
+        looks[key] |= {"label": _legend(keys, key), "markersize": 7 - 4 * order / len(curves)}
+
+    def draw(axes: "Axes", name: str) -> None:
+        _draw(axes, frame[x], name, [(rows, looks[key]) for key, rows in curves.items()])
+        axes.set(xlabel=_text(xlabel or x), ylabel=_text(name).replace("_", " "))
+
+    for axes, name in zip(given, names, strict=False):
+        draw(axes, name)
+    if given:
+        if keys:
+            given[0].legend()
+        return given[0].figure.figure
     with style.themed():
         titles = [_text(name).removesuffix("_risk").replace("_", " ") for name in names]
         figure, panels = style.panels(*titles) if len(names) > 1 else style.panels()
         for axes, name in zip(panels, names, strict=False):
-            for order, (key, rows) in enumerate(curves.items()):
-                # Learners often agree exactly, and the earlier one must show through.
-                size = 7 - 4 * order / len(curves)
-                marks: dict[str, Any] = looks[key] | {
-                    "label": _legend(keys, key),
-                    "markersize": size,
-                }
-                if numbered:
-                    style.band(axes, rows, x, name, **marks)
-                else:
-                    shift = 0.5 * (order + 0.5) / len(curves) - 0.25
-                    at = pd.Series(places[rows.index] + shift, rows.index)
-                    style.bars(axes, rows[name], at, **{**marks, "linestyle": ""})
-            axes.set(xlabel=_text(xlabel or x), ylabel=_text(name).replace("_", " "))
-            if not numbered:
-                axes.set_xticks(range(len(ticks)), list(ticks))
-                axes.set_xlim(-0.5, len(ticks) - 0.5)
-            elif frame[x].min() > 0 and frame[x].median() < frame[x].max() / 4:
+            draw(axes, name)
+            if (
+                _numbered(frame[x])
+                and frame[x].min() > 0
+                and frame[x].median() < frame[x].max() / 4
+            ):
                 style.log_scale(axes)
         for unused in panels[len(names) :]:
             unused.remove()
         return style.settled(style.with_legend(figure) if keys else figure)
+
+
+def _as_axes(ax: Any) -> list["Axes"]:
+    from matplotlib.axes import Axes
+
+    given = as_list(getattr(ax, "flat", ax), name="ax")
+    if not all(isinstance(each, Axes) for each in given):
+        raise InputError("ax must be a matplotlib Axes, or a list of them.")
+    return given
+
+
+def _numbered(x: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(x) and bool(x.abs().lt(float("inf")).all())
+
+
+def _draw(
+    axes: "Axes", x: pd.Series, y: str, curves: list[tuple[pd.DataFrame, dict[str, Any]]]
+) -> None:
+    """Bands along a numeric axis, and otherwise bars side by side at each name."""
+    from overparam.report import style
+
+    places, ticks = pd.factorize(x.map(_text))
+    for order, (rows, marks) in enumerate(curves):
+        if _numbered(x):
+            style.band(axes, rows, cast(str, x.name), y, **marks)
+        else:
+            at = pd.Series(places[rows.index] + 0.5 * (order + 0.5) / len(curves) - 0.25)
+            style.bars(axes, rows[y], at, **marks | {"linestyle": ""})
+    if not _numbered(x):
+        axes.set_xticks(range(len(ticks)), list(ticks))
+        axes.set_xlim(-0.5, len(ticks) - 0.5)
 
 
 def _other_settings(frame: pd.DataFrame, known: list[str], measures: list[str]) -> list[str]:
@@ -143,12 +184,16 @@ def _curves(frame: pd.DataFrame, keys: list[str]) -> dict[Key, pd.DataFrame]:
     return dict(list(frame.groupby([frame[name].map(_text) for name in keys], sort=False)))
 
 
-def _looks(keys: list[Key], by_learner: bool) -> dict[Key, dict[str, Any]]:
+def _looks(keys: list[Key], by_learner: bool, own_colours: bool) -> dict[Key, dict[str, Any]]:
     """A colour for each learner, and dashes and a marker for each setting. No two are alike."""
+    from matplotlib.colors import to_hex
+
     from overparam.report import style
 
     hues = {key: key[0] if by_learner else key for key in keys}
     colours = style.colours_of(hues.values())
+    if own_colours:
+        colours = {hue: to_hex(f"C{place}") for place, hue in enumerate(colours)}
     settings = list(dict.fromkeys(key[1:] if by_learner else key for key in keys))
     taken: set[tuple[str, int]] = set()
     looks: dict[Key, dict[str, Any]] = {}

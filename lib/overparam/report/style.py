@@ -1,25 +1,23 @@
 """One look for every figure: the theme, the colours, and the few marks that all plots use."""
 
+import copy
 import io
 import itertools
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import ArrayLike
 
-# seaborn's palette for colour-blind readers.
-BLUE, ORANGE, GREEN, RED, PURPLE = "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"
-BROWN, PINK, GREY, SKY = "#ca9161", "#fbafe4", "#949494", "#56b4e9"
+_PALETTE = sns.color_palette("colorblind").as_hex()
+BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, _, SKY = _PALETTE
 INK = "#262626"
 
 # The thesis's own colours for its three learners.
@@ -31,6 +29,20 @@ THEORY: dict[str, Any] = {"color": INK, "linewidth": 1.1, "zorder": 1.5}
 GUIDE: dict[str, Any] = THEORY | {"linestyle": "--"}
 
 WIDTH = 6.6  # inches; with 13-point text a figure stays legible on a phone and in one column
+
+_TYPE = {
+    "font.family": "STIXGeneral",  # it ships with matplotlib, so every machine draws the same
+    "mathtext.fontset": "stix",
+    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 13),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 12),
+    "axes.titlelocation": "left",
+    "axes.titley": 1,  # left to itself, a title measures every tick label at each drawing
+    "legend.frameon": False,
+    "grid.color": "#e8e8e8",
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.6,
+    "pdf.fonttype": 42,
+}
 
 
 class Picture(Figure):
@@ -57,9 +69,7 @@ def settled(figure: Figure) -> Figure:
 
 def use_theme() -> None:
     mpl.rcdefaults()  # a reader's matplotlibrc must not change the results
-    theme = Path(__file__).with_name("book.mplstyle")
-    mpl.rcParams.update(mpl.rc_params_from_file(theme, use_default_template=False))
-    mpl.rc("axes", prop_cycle=cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY]))
+    sns.set_theme(style="whitegrid", palette=_PALETTE[:8], rc=_TYPE)
 
 
 def panels(
@@ -81,18 +91,25 @@ def band(
     axes: Axes, frame: pd.DataFrame, x: str, y: str, *, color: str, label: str = "", **style: Any
 ) -> None:
     """The mean of `y` over trials as points, in a band of two standard errors."""
-    values = frame[y].astype(float).groupby(frame[x])
-    means, spread = values.mean(), 2 * values.sem()
-    marks: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "linewidth": 1} | style
-    axes.plot(means, color=color, label=label or "_unlabelled", **marks)
-    axes.fill_between(means.index, means - spread, means + spread, color=color, alpha=0.2, lw=0)
+    marks = {"marker": "o", "markeredgewidth": 0, "linewidth": 1, "err_kws": {"lw": 0}} | style
+    _means(axes, frame[x], frame[y], color=color, label=label or "_unlabelled", **marks)
 
 
 def bars(axes: Axes, values: pd.Series, places: pd.Series, marker: str = "o", **style: Any) -> None:
     """The mean at each place as a point, with a bar of two standard errors."""
-    groups = values.astype(float).groupby(places)
-    means = groups.mean()
-    axes.errorbar(means.index, means, 2 * groups.sem(), marker=marker, **style)
+    _means(axes, places, values, err_style="bars", marker=marker, **{"markeredgewidth": 0} | style)
+
+
+def _means(axes: Axes, x: pd.Series, y: pd.Series, **style: Any) -> None:
+    scale, major, minor = axes.get_yscale(), *map(copy.copy, (axes.yaxis.major, axes.yaxis.minor))
+    if scale != "linear":  # on a logarithmic axis seaborn would average the logarithms
+        axes.set_yscale("linear")
+    places, values = x.to_numpy(float), y.to_numpy(float)
+    sns.lineplot(x=places, y=values, errorbar=("se", 2), legend=False, ax=axes, **style)
+    if scale != "linear":
+        axes.set_yscale(scale)
+        axes.yaxis.set(major_locator=major.locator, major_formatter=major.formatter)
+        axes.yaxis.set(minor_locator=minor.locator, minor_formatter=minor.formatter)
 
 
 def colours_of(learners: Iterable[Hashable]) -> dict[Hashable, str]:
@@ -142,7 +159,7 @@ def log_scale(axes: Axes, which: str = "x", base: int = 10) -> None:
 
 def shades(count: int) -> list[str]:
     """Colours, from dark to light, for the curves of an ordered family."""
-    return [to_hex(mpl.colormaps["viridis"]((i + 1) / (count + 2))) for i in range(count)]
+    return list(sns.color_palette("viridis", count + 1).as_hex())[:count]
 
 
 def with_legend(figure: Figure, columns: int = 3) -> Figure:

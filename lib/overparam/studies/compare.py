@@ -1,22 +1,24 @@
-"""Every learner on every problem, with exact risks."""
+"""Every learner on every problem."""
 
-import inspect
-import warnings
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from overparam.errors import InputError, RunError
+from overparam.errors import InputError, OverparamError, RunError
 from overparam.numerics.arrays import as_choice, as_count, as_list
-from overparam.problems.gaussian import GaussianFeatures
-from overparam.problems.probing import weights_from_scores
+from overparam.problems.flat_tail import FlatTailed
+from overparam.problems.held_out import estimated_risks
+from overparam.problems.linear import in_features
 from overparam.problems.problem import Problem, Sample
 from overparam.problems.reduced import Reduced, Sampler
 from overparam.studies import declarations
 from overparam.studies.sweep import Row, Seed, run_trials
+from overparam.studies.training import Train, as_training
+
+_REFUSALS = OverparamError, ValueError, ArithmeticError, RuntimeError
 
 
 def compare(
@@ -27,8 +29,10 @@ def compare(
     trials: int,
     seed: Seed,
     sampler: Sampler = "features",
+    test_points: int | None = None,
+    errors: Literal["raise", "record"] = "raise",
 ) -> pd.DataFrame:
-    """Train every learner on random samples of every problem, and measure its exact risks.
+    """Train every learner on random samples of every problem, and measure its risks.
 
     All learners of a trial see one sample. Streams and workers are as in `sweep`.
 
@@ -37,9 +41,9 @@ def compare(
     problems : mapping
         From a label to a problem: anything with ``sample(n, rng)`` and ``risks(fit)``.
     learners : mapping
-        From a label to a function from a `Sample` to a fit, or to a scikit-learn estimator whose
-        scores are linear in the features, which may be a pipeline or a grid search. A copy of a
-        classifier is fitted to the labels, and of a regressor to the targets.
+        From a label to a function from a `Sample` to a fit, or to a scikit-learn estimator which
+        may be a pipeline or a grid search. A copy of a classifier is fitted to the labels, and of a
+        regressor to the targets. Exact risks need scores that are linear in the features.
     n : int, or several
         The numbers of training points.
     trials : int
@@ -47,13 +51,22 @@ def compare(
     seed : int, or (int, str)
         As for `sweep`.
     sampler : {"features", "gram", "interpolation"}
-        The first draws every feature. The others are for `GaussianFeatures` whose last features
-        share one variance, and never build those. "gram" declares that every learner is blind to
+        The first draws every feature. The others never build a flat tail: normal directions of one
+        variance, on which no label depends. They take an `attack` only if it is a Euclidean ball.
+        "gram" declares that every learner is blind to
         a rotation of the features, as with any Euclidean penalty; a trial then costs O(n^3).
         "interpolation" declares that each is `min_norm_interpolator` of `y`, `targets` or
         `one_hot`; with s other features, a trial costs O(n + s^3). Both are exact in
         distribution. The declaration is first tried on small explicit samples, and every fit is
         checked against it.
+    test_points : int, optional
+        Estimate the risks on this many clean new points, which a trial's learners share. Any model
+        with ``predict``, ``decision_function`` or ``scores`` will do, as will a function of the
+        rows. Only one with real scores gets a `regression_risk`, and only a linear one an
+        `adversarial_risk`.
+    errors : {"raise", "record"}
+        With "record", a learner that refuses a sample, as when it is not separable, gets a row of
+        NaN, with the reason in the column `error`. A bug, such as a NameError, still stops the run.
 
     Returns
     -------
@@ -79,39 +92,65 @@ def compare(
     """
     sizes = list(dict.fromkeys(as_count(each, name="n") for each in as_list(n, name="n")))
     sampler = as_choice(sampler, name="sampler", choices=get_args(Sampler))
+    recording = as_choice(errors, name="errors", choices=("raise", "record")) == "record"
+    refusals = _REFUSALS if recording else ()
+    tests = 0 if test_points is None else as_count(test_points, name="test_points")
+    if tests and sampler != "features":
+        raise InputError('test_points needs sampler="features", which builds the new points too.')
     laws = {
-        label: _checked(label, problem, sampler, sizes)
+        label: _law(label, problem, sampler, sizes, tests)
         for label, problem in _labelled(problems, "problems").items()
     }
     fitters = {
-        label: _as_function(label, learner)
+        label: as_training(label, learner, linear=not tests)
         for label, learner in _labelled(learners, "learners").items()
     }
     if sampler != "features":
         declarations.try_out(laws, fitters, min(sizes))
 
+    def results(law: Any, train: Train, sample: Sample, state: int, test: Sample | None) -> Row:
+        try:
+            fit = train(sample, state)
+        except refusals as error:
+            attacked = getattr(getattr(law, "problem", law), "attack", None)
+            names = [
+                "regression_risk",
+                "classification_risk",
+                *["adversarial_risk"] * bool(attacked),
+            ]
+            return {**dict.fromkeys(names, np.nan), "error": f"{type(error).__name__}: {error}"}
+        support = {"support_fraction": fit.support.mean()} if hasattr(fit, "support") else {}
+        return _risks(law, fit, sample, test) | support
+
     def rows(rng: Generator, trial: int, problem: Hashable, size: int) -> Iterator[Row]:
         law = laws[problem]
-        sample = _read_only(law.sample(size, rng))
-        random_state = int(rng.integers(2**31))
+        sample, state = _read_only(law.sample(size, rng)), int(rng.integers(2**31))
+        clean = law.for_testing() if tests and isinstance(law, Problem) else law
+        test = _read_only(clean.sample(tests, rng)) if tests else None
         for learner, train in fitters.items():
             try:
-                fit = train(sample, random_state)
-                risks = (
-                    declarations.risks(law, fit, sample)
-                    if isinstance(law, Reduced)
-                    else law.risks(fit)
-                )
+                found = results(law, train, sample, state, test)
             except Exception as error:
                 raise RunError(
                     f"The learner {learner!r} failed on the problem {problem!r} at n = {size}, in "
                     f"trial {trial}. {type(error).__name__}: {error}"
                 ) from error
-            support = {"support_fraction": fit.support.mean()} if hasattr(fit, "support") else {}
-            place = {"problem": problem, "learner": learner, "n": size, "trial": trial}
-            yield {**place, **risks, **support}
+            yield {"problem": problem, "learner": learner, "n": size, "trial": trial, **found}
 
-    return run_trials(rows, trials, seed, list(laws), sizes)
+    frame = run_trials(rows, trials, seed, list(laws), sizes)
+    if recording:
+        frame["error"] = frame.pop("error") if "error" in frame else None
+    return frame
+
+
+def _risks(law: Any, fit: Any, sample: Sample, test: Sample | None) -> dict[str, float]:
+    if test is not None or isinstance(law, Problem | Reduced):
+        fit = in_features(fit, sample.X)
+    if test is not None:
+        return estimated_risks(law, fit, test)
+    return (
+        declarations.risks(law, fit, sample) if isinstance(law, Reduced) else dict(law.risks(fit))
+    )
 
 
 def _labelled(items: object, name: str) -> Mapping[Hashable, Any]:
@@ -120,82 +159,23 @@ def _labelled(items: object, name: str) -> Mapping[Hashable, Any]:
     return items
 
 
-def _checked(label: Hashable, problem: Any, sampler: Sampler, sizes: list[int]) -> Any:
-    if isinstance(problem, type) or not (hasattr(problem, "sample") and hasattr(problem, "risks")):
+def _law(label: Hashable, problem: Any, sampler: Sampler, sizes: list[int], tests: int) -> Any:
+    measurable = tests or hasattr(problem, "risks")
+    if isinstance(problem, type) or not (hasattr(problem, "sample") and measurable):
         raise InputError(
             f"The problem {label!r} must be an object with sample(n, rng) and risks(fit), such as "
             f"GaussianFeatures(variances), but is a {type(problem).__name__}."
         )
-    gaussian = isinstance(problem, GaussianFeatures)
     if sampler != "features":
-        if not gaussian:
-            raise InputError(f'The problem {label!r} is not Gaussian. Use sampler="features".')
-        if changed := _overridden(problem):
-            raise InputError(
-                f"The problem {label!r} overrides {changed[0]}, which sampler={sampler!r} would "
-                'ignore. Use sampler="features".'
-            )
-        problem = Reduced(problem, interpolating=sampler == "interpolation")
+        problem = declarations.reduced(label, problem, sampler)
     try:
-        for size in sizes if isinstance(problem, Problem | Reduced) else []:
+        for size in [*sizes, tests] if isinstance(problem, Problem | Reduced) else []:
             problem.require_room(size)
     except InputError as error:
-        hint = ' Or see whether sampler="gram" or "interpolation" fits.' if gaussian else ""
+        hint = ' Or see whether sampler="gram" or "interpolation" fits.'
+        hint *= isinstance(problem, FlatTailed | Reduced) and not tests
         raise InputError(f"The problem {label!r} is too large. {error}{hint}") from None
     return problem
-
-
-def _overridden(problem: GaussianFeatures) -> list[str]:
-    methods = inspect.getmembers(GaussianFeatures, inspect.isfunction)
-    return [
-        name
-        for name, method in methods
-        if not name.startswith("__") and inspect.getattr_static(problem, name) is not method
-    ]
-
-
-def _as_function(label: Hashable, learner: Any) -> Callable[[Sample, int], Any]:
-    if hasattr(learner, "get_params") and not isinstance(learner, type):
-        return _of_estimator(label, learner)
-    try:
-        if isinstance(learner, type):
-            raise TypeError(f"{learner.__name__} is a class, which needs its brackets")
-        inspect.signature(learner).bind(None)
-    except TypeError as error:
-        raise InputError(
-            f"The learner {label!r} must be a scikit-learn estimator or a function of one sample, "
-            f"such as lambda s: hard_margin_svm(s.X, s.y): {error}."
-        ) from None
-    return lambda sample, _: learner(sample)
-
-
-def _of_estimator(label: Hashable, estimator: Any) -> Callable[[Sample, int], Any]:
-    from sklearn.base import clone, is_regressor
-
-    def train(sample: Sample, random_state: int) -> Any:
-        model = clone(estimator)
-        # Those of a pipeline's steps too, whose names end alike.
-        unseeded = [
-            name
-            for name, value in model.get_params().items()
-            if value is None and name.split("__")[-1] == "random_state"
-        ]
-        model.set_params(**dict.fromkeys(unseeded, random_state))
-        return model.fit(sample.X, sample.targets if is_regressor(model) else sample.y)
-
-    # Only a fitted estimator shows whether it is linear.
-    y = np.resize([1.0, -1.0], 20)
-    X = np.column_stack([y, np.arange(20.0)])
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            fitted = train(Sample(X, y, y), 0)
-    except Exception:  # so small a sample proves nothing, and each real fit is checked anyway
-        return train
-    try:
-        weights_from_scores(fitted, X)
-    except InputError as error:
-        raise InputError(f"The learner {label!r} cannot be measured. {error}") from None
-    return train
 
 
 def _read_only(sample: Any) -> Any:

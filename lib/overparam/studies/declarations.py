@@ -4,24 +4,26 @@ A reduced sample can be too small or too lopsided to show anything. So the decla
 tried on small explicit samples, and then each fit is checked as far as it can be.
 """
 
+import inspect
 import warnings
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import linalg
 
 from overparam.errors import InputError, RunError
 from overparam.learners.interpolator import min_norm_interpolator
+from overparam.models.uncertainty import Ball
 from overparam.numerics.arrays import Array
+from overparam.problems.flat_tail import FlatTailed
 from overparam.problems.gaussian import GaussianFeatures
-from overparam.problems.linear import Linear, as_linear
+from overparam.problems.linear import Linear, as_linear, in_features
 from overparam.problems.probing import PROBES
-from overparam.problems.problem import Sample
-from overparam.problems.reduced import Reduced
-
-Train: TypeAlias = Callable[[Sample, int], Any]
+from overparam.problems.problem import Problem, Sample
+from overparam.problems.reduced import Reduced, Sampler
+from overparam.studies.training import Train
 
 _ROWS = 40
 _STRAY = 1e-4  # the share of a fit that may lie outside a span; an iterative solver leaves some
@@ -37,6 +39,29 @@ _NO_INTERPOLATOR = (
 
 class _BeliedError(InputError):
     """The learner is not what the sampler declares."""
+
+
+def reduced(label: Hashable, problem: Any, sampler: Sampler) -> Reduced:
+    """The stand-in for `problem`, if it is exact."""
+    turned = problem.rotated() if isinstance(problem, Problem) else None
+    if not isinstance(turned, FlatTailed):
+        cause = "has no flat Gaussian tail"
+    elif changed := _overridden(problem):
+        cause = f"overrides {changed[0]}, which sampler={sampler!r} would ignore"
+    elif turned.attack and not (isinstance(turned.attack, Ball) and turned.attack.norm == 2):
+        cause = "has an attack that is no Euclidean Ball, and so depends on the features' axes"
+    else:
+        return Reduced(turned, interpolating=sampler == "interpolation")
+    raise InputError(f'The problem {label!r} {cause}. Use sampler="features".')
+
+
+def _overridden(problem: Problem) -> list[str]:
+    ours = next(each for each in type(problem).__mro__ if each.__module__.startswith("overparam."))
+    return [
+        name
+        for name, method in inspect.getmembers(ours, inspect.isfunction)
+        if not name.startswith("__") and inspect.getattr_static(problem, name) is not method
+    ]
 
 
 def try_out(laws: Mapping[Hashable, Reduced], learners: Mapping[Hashable, Train], n: int) -> None:
@@ -121,7 +146,9 @@ def _try(train: Train, law: Reduced, variance: float, n: int) -> None:
 
 
 def _linear(fit: Any, sample: Sample, classes: int) -> Linear:
-    return as_linear(fit, sample.X.shape[1], classes, lambda: sample.X[-PROBES:])
+    return as_linear(
+        in_features(fit, sample.X), sample.X.shape[1], classes, lambda: sample.X[-PROBES:]
+    )
 
 
 def _observed(sample: Sample) -> tuple[Array, Array]:

@@ -1,0 +1,102 @@
+"""Gaussian features with any covariance."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from scipy import linalg
+
+from overparam.errors import InputError
+from overparam.measures.risks import sign_risk
+from overparam.models.uncertainty import Atom
+from overparam.numerics.arrays import as_gram, as_vector, precision_of
+from overparam.numerics.factors import gram_root
+from overparam.numerics.memory import require_memory
+from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.linear import Linear
+from overparam.problems.problem import Link, Problem, Sample
+
+_ROUNDING = 1e-10  # standard deviations that differ by this share are equal
+
+
+class CorrelatedFeatures(Problem):
+    """Normal features of mean 0 and any covariance, with the clean target ``X @ weights``.
+
+    The clean label is its sign. `risks` gives the same measures as for `GaussianFeatures`.
+
+    Parameters
+    ----------
+    covariance : array of shape (d, d)
+        Symmetric and positive semidefinite. It may be singular.
+    weights : array of shape (d,)
+        The true weights.
+    noise, label_noise : float
+        As for `GaussianFeatures`.
+    link : {"sign", "logistic", "probit"}
+        As for `GaussianFeatures`.
+    attack : Ball or Ellipsoid, optional
+        As for `GaussianFeatures`.
+
+    Raises
+    ------
+    InputError
+        For a matrix that is no covariance, shapes that differ, or a target that is always 0.
+
+    Examples
+    --------
+    >>> problem = op.CorrelatedFeatures([[1, 0.5], [0.5, 1]], [1, 0])
+    >>> round(problem.risks([0, 1])["classification_risk"] * 180, 9)  # an angle of 60 degrees
+    60.0
+    """
+
+    def __init__(
+        self,
+        covariance: ArrayLike,
+        weights: ArrayLike,
+        *,
+        noise: float = 0.0,
+        label_noise: float = 0.0,
+        link: Link = "sign",
+        attack: Atom | None = None,
+    ) -> None:
+        matrix = as_gram(covariance, name="covariance")
+        super().__init__(len(matrix), noise, label_noise, link=link, attack=attack)
+        self.weights = as_vector(weights, name="weights", size=self.d).copy()
+        require_memory(6 * self.d**2, f"A covariance of {self.d:,} features")
+        self._root = gram_root(matrix, precision_of(covariance), name="covariance")
+        truth = self.weights @ self._root
+        if linalg.norm(truth) <= 1e-7 * linalg.norm(self.weights * np.sqrt(matrix.diagonal())):
+            raise InputError(
+                "The weights lie only where the covariance has no variance, so the target is "
+                "always 0. Give other weights."
+            )
+        self._whitened = GaussianFeatures(np.ones(self.d), truth=truth)
+
+    def rotated(self) -> GaussianFeatures:
+        """The covariance's eigenvectors, of which the tail's first takes its part of the truth."""
+        basis, scales, _ = linalg.svd(self._root)
+        weights, equal = self.weights @ basis, scales - scales[-1] <= _ROUNDING * scales[-1]
+        weights[equal] = linalg.norm(weights[equal]) * np.eye(1, equal.sum())[0]
+        scales[equal] = scales[-1]
+        turned = GaussianFeatures(
+            scales**2,
+            truth=scales * weights,
+            noise=self.noise,
+            label_noise=self.label_noise,
+            link=self.link,
+            attack=self.attack,
+        )
+        turned.weights = np.trim_zeros(weights, "b")  # with what lies outside the features' span
+        return turned
+
+    def risks_of(self, model: Linear) -> dict[str, float]:
+        found = self._whitened.risks_of(model._replace(weights=model.weights @ self._root))
+        signal = found["survival"] * float(linalg.norm(self._whitened.truth))
+        risk = partial(sign_risk, signal, found["contamination"], float(model.intercept))
+        return found | self.under_attack(model.weights, risk, self.weights)
+
+    def _clean_sample(self, n: int, rng: Generator) -> Sample:
+        whitened = self._whitened.sample(n, rng)
+        return replace(whitened, X=whitened.X @ self._root.T)

@@ -1,0 +1,119 @@
+"""`compare` on new points, and over samples that a learner refuses."""
+
+from math import comb
+
+import numpy as np
+import overparam as op
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.svm import SVC
+
+POINTS = 40_000
+SVM = {"SVM": lambda s: op.hard_margin_svm(s.X, s.y)}
+ONCE = {"n": 12, "trials": 1, "seed": 0}
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        op.TwoGaussians(np.full(20, 0.3), label_noise=0.2, attack=op.Ball(0.05, np.inf)),
+        op.GaussianFeatures(np.linspace(9, 1, 20), link="logistic", noise=1, attack=op.Ball(0.3)),
+        op.FourierFeatures(op.polynomial_weights(21, 0.3), label_noise=0.1),
+    ],
+)
+def test_estimates_on_new_points_agree_with_the_exact_risks(problem):
+    learners = SVM | {
+        "Gram": lambda s: op.hard_margin_svm_gram(s.X @ s.X.T, s.y),
+        "array": lambda s: s.y @ s.X / 50,
+        "nothing": lambda s: np.zeros(s.X.shape[1]),
+        "logistic": LogisticRegression(),
+        "ridge": Ridge(),
+    }
+    exact, estimated = (
+        op.compare({"it": problem}, learners, **ONCE, test_points=count) for count in (None, POINTS)
+    )
+    for name in estimated.filter(like="_risk"):
+        allowed = {"rel": 0.04} if name == "regression_risk" else {"abs": 4.5 * 0.5 / POINTS**0.5}
+        assert estimated[name].tolist() == pytest.approx(exact[name].tolist(), **allowed)
+    assert estimated["classification_risk"][0] == estimated["classification_risk"][1]
+    assert ("adversarial_risk" in estimated) == bool(problem.attack)
+
+
+def test_one_nearest_neighbour_has_cover_and_harts_risk():
+    """Its large-sample risk is the mean of 2 p (1 - p), for the chance p of a label given x."""
+    x = np.random.default_rng(0).normal(1, 1, 10**6)
+    limit = np.mean(2 / (1 + np.exp(2 * x)) / (1 + np.exp(-2 * x)))
+    learners = {"1-NN": KNeighborsClassifier(1)}
+    frame = op.compare(
+        {"it": op.TwoGaussians([1])}, learners, n=4000, trials=10, seed=0, test_points=4000
+    )
+    assert frame["classification_risk"].mean() == pytest.approx(limit, abs=0.01)
+
+
+def test_each_model_gets_the_risks_that_it_allows():
+    learners = {
+        "kernel": SVC(),
+        "forest": RandomForestClassifier(5),
+        "regressor": KNeighborsRegressor(),
+        "function": lambda _: lambda X: np.tanh(X[:, 0]),
+        "booleans": lambda s: KNeighborsClassifier().fit(s.X, s.y > 0),
+    }
+    problems = {"it": op.TwoGaussians([3, 0], attack=op.Ball(0.1))}
+    frame = op.compare(problems, learners, n=60, trials=1, seed=0, test_points=2000)
+    assert frame["classification_risk"].max() < 0.02
+    assert frame["regression_risk"].notna().tolist() == [True, False, True, True, False]
+    assert "adversarial_risk" not in frame
+
+
+def test_several_classes_on_new_points():
+    problems = {"it": op.GaussianFeatures(np.linspace(9, 1, 20), classes=3)}
+    learners = {"SVM": lambda s: op.multiclass_svm(s.X, s.y), "logistic": LogisticRegression()}
+    exact, estimated = (
+        op.compare(problems, learners, **ONCE, test_points=count)["classification_risk"].tolist()
+        for count in (None, POINTS)
+    )
+    assert estimated == pytest.approx(exact, abs=0.012)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"test_points": 0}, "test_points must be"),
+        ({"test_points": 10**12}, "too large"),
+        ({"test_points": 9, "sampler": "gram"}, "test_points needs"),
+        ({"errors": "ignore"}, "errors must be one of"),
+    ],
+)
+def test_bad_options_are_refused(options, cause):
+    with pytest.raises(op.InputError, match=cause):
+        op.compare({"it": op.TwoGaussians(np.ones(30))}, SVM, **ONCE, **options)
+
+
+@pytest.mark.parametrize("sampler", ["features", "gram"])
+def test_the_recorded_refusals_follow_covers_count(sampler):
+    n, trials, ds = 12, 200, (1, 4, 6, 12)
+    problems = {d: op.GaussianFeatures(np.ones(d), label_noise=0.5) for d in ds}
+    frame = op.compare(problems, SVM, n=n, trials=trials, seed=0, errors="record", sampler=sampler)
+    refused = frame["error"].notna()
+    assert frame["error"][refused].str.startswith("NotSeparableError: The data").all()
+    assert (frame["classification_risk"].isna() == refused).all()
+    assert frame.columns[-1] == "error"
+    for d, share in (~refused).groupby(frame["problem"]).mean().items():
+        chance = sum(comb(n - 1, k) for k in range(d)) / 2 ** (n - 1)
+        assert abs(share - chance) <= 4 * np.sqrt(chance * (1 - chance) / trials) + 1 / trials
+    assert len(op.plot_risks(frame).axes[0].lines) == 1
+
+
+def test_the_columns_are_there_whether_all_or_none_refuse():
+    for d, refused in ((2, True), (50, False)):
+        problems = {d: op.TwoGaussians(np.zeros(d), attack=op.Ball(1))}
+        frame = op.compare(problems, SVM, n=40, trials=2, seed=0, errors="record")
+        assert frame["error"].notna().tolist() == [refused] * 2
+        assert frame["adversarial_risk"].isna().tolist() == [refused] * 2
+
+
+def test_a_bug_is_not_recorded_as_a_refusal():
+    with pytest.raises(op.RunError, match="AttributeError"):
+        op.compare({"it": op.TwoDiscs(1)}, {"typo": lambda s: s.Y}, **ONCE, errors="record")
