@@ -71,6 +71,12 @@ def test_examples_run(page, tmp_path):
                     os.killpg(shell.pid, signal.SIGKILL)  # whatever the page left in the background
 
 
+@pytest.mark.parametrize("use", ["TwoGaussians", "toeplitz", "record", "attack", "test_points"])
+def test_a_standard_experiment_takes_at_most_ten_lines(use):
+    examples = blocks(ROOT / "book/guide/your_experiment.md", "python")
+    assert len(next(code for _, code in examples if use in code).splitlines()) <= 10
+
+
 def test_the_other_commands_are_ones_that_ci_runs():
     in_ci = (ROOT / ".ci" / "run").read_text() + (ROOT / "tests/conftest.py").read_text()
     lines = [
