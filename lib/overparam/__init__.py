@@ -69,6 +69,8 @@ from overparam.theory.ridge_features import (
     mean_squared_ridge_threshold,
     ridge_threshold,
 )
+from overparam.theory.separability import separability_threshold
+from overparam.theory.svm import SVMApproximation, approximate_svm
 from overparam.userdata.checking import check, check_each_class
 from overparam.userdata.diagnosis import ClassDiagnoses, Diagnosis
 from overparam.userdata.examples import example_data
@@ -108,6 +110,7 @@ __all__ = [
     "RidgeApproximation",
     "RoundingWarning",
     "RunError",
+    "SVMApproximation",
     "Sample",
     "SignPattern",
     "Thresholds",
@@ -120,6 +123,7 @@ __all__ = [
     "angle_degrees",
     "approximate_ridge",
     "approximate_risks",
+    "approximate_svm",
     "bilevel_risks",
     "cell_imbalance",
     "check",
@@ -162,6 +166,7 @@ __all__ = [
     "robust_svm",
     "robust_svm_gram",
     "robustness_bound",
+    "separability_threshold",
     "sign",
     "sign_pattern",
     "sklearn_C",

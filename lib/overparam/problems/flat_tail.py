@@ -49,7 +49,8 @@ def head_and_tail(
 ) -> tuple[int, Array, float, Array]:
     """The number of features, their variances, and `vector` without its last zeros."""
     if isinstance(variances, Bilevel):
-        d, head, tail = variances.d, np.full(variances.s, variances.head), variances.tail
+        # A view of one number, so that s may be huge.
+        d, head, tail = variances.d, np.broadcast_to(variances.head, variances.s), variances.tail
         lengths = {d, variances.s}
     else:
         every = as_variances(variances)

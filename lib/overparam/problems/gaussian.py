@@ -92,15 +92,15 @@ class GaussianFeatures(FlatTailed):
             raise InputError("truth is all zeros, so no label depends on the features.")
         # The tail is the rest: features of one variance, on which no label depends.
         size = max(len(head), len(vector), self.classes * (self.classes > 2))
-        self.head, self.tail = np.append(head, np.full(size - len(head), tail)), tail
-        self.truth = np.pad(vector, (0, size - len(vector)))
-        deciding = self.head[: self.classes] if self.classes > 2 else self.head[self.truth != 0]
+        self.head = head if size == len(head) else np.append(head, np.full(size - len(head), tail))
+        self.tail, self.truth, own = tail, vector, self.head[: len(vector)]
+        deciding = self.head[: self.classes] if self.classes > 2 else own[vector != 0]
         if not deciding.any():
             raise InputError(
                 "The truth lies only on features of variance 0, so the features say nothing of "
                 "the labels. Give one of those a variance, or put the truth elsewhere."
             )
-        self.weights = self.truth / np.sqrt(np.where(self.head > 0, self.head, np.inf))
+        self.weights = vector / np.sqrt(np.where(own > 0, own, np.inf))
 
     def at(self, Z: ArrayLike) -> Sample:
         """Make the clean sample for a draw of your own.
@@ -131,7 +131,10 @@ class GaussianFeatures(FlatTailed):
 
     def signal_in_place(self, head: Array) -> tuple[Array, Array]:
         if self.classes == 2:  # a reflection puts the first column along the truth
-            mirror = self.truth / linalg.norm(self.truth) - np.eye(1, len(self.truth))[0]
+            mirror = np.pad(self.truth, (0, head.shape[1] - len(self.truth))) / linalg.norm(
+                self.truth
+            )
+            mirror[0] -= 1
             head = head - np.outer(head @ mirror, 2 * mirror / (mirror @ mirror or 1))
         return head, self._labelled(head).targets
 

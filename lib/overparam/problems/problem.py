@@ -19,7 +19,7 @@ from overparam.problems.probing import PROBES
 
 Link: TypeAlias = Literal["sign", "logistic", "probit"]
 
-_CHANCES = {"logistic": special.expit, "probit": special.ndtr}
+CHANCES = {"logistic": special.expit, "probit": special.ndtr}
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +157,7 @@ class Problem(ABC):
     def with_noise(self, clean: Sample, rng: Generator) -> Sample:
         y, targets, indicators, k = clean.y, clean.targets, clean.one_hot, self.classes
         if self.link != "sign":
-            y = np.where(rng.random(len(y)) < _CHANCES[self.link](targets), 1.0, -1.0)
+            y = np.where(rng.random(len(y)) < CHANCES[self.link](targets), 1.0, -1.0)
         if self.label_noise:
             wrong = rng.random(len(y)) < self.label_noise
             y = np.where(wrong, -y if k == 2 else (y + rng.integers(1, k, len(y))) % k, y)

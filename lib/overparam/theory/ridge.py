@@ -7,9 +7,9 @@ import numpy as np
 import scipy  # its optimize is slow to load, and loads on first use
 from scipy import special
 
-from overparam.errors import InputError
 from overparam.numerics.arrays import Array, as_count, as_number
-from overparam.problems.gaussian import GaussianFeatures
+from overparam.problems.problem import Problem
+from overparam.theory.spectrum import spectrum_of
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,7 @@ class RidgeApproximation:
     regression_risk: float
 
 
-def approximate_ridge(
-    problem: GaussianFeatures, n: int, penalty: float = 0.0
-) -> RidgeApproximation:
+def approximate_ridge(problem: Problem, n: int, penalty: float = 0.0) -> RidgeApproximation:
     """Approximate the risk of `ridge_regression` on a problem's real targets, for any variances.
 
     The cutoff solves ``sum(S) + penalty / cutoff = n``, where ``S = v / (v + cutoff)`` for each
@@ -43,7 +41,7 @@ def approximate_ridge(
 
     Parameters
     ----------
-    problem : GaussianFeatures
+    problem : GaussianFeatures, CorrelatedFeatures, or WeakFeatures with a Gaussian signal
         With two classes. Its label noise does not touch the real targets.
     n : int
         Training points.
@@ -70,13 +68,10 @@ def approximate_ridge(
     >>> round(found.cutoff, 9), round(found.noise_price, 9), round(found.regression_risk, 3)
     (2.0, 0.5, 1.167)
     """
-    if not isinstance(problem, GaussianFeatures) or problem.classes > 2:
-        raise InputError("problem must be GaussianFeatures, with two classes.")
+    variances, counts, shares, strength = spectrum_of(problem)
     size, penalty = float(as_count(n, name="n")), as_number(penalty, name="penalty", least=0)
-    variances = np.append(problem.head, problem.tail)
-    counts = np.append(np.ones(len(problem.head)), float(problem.d - len(problem.head)))
     cutoff, _, lost, price = shrinkage(variances, counts, size, penalty)
-    bias = float(lost[:-1] ** 2 @ problem.truth**2)
+    bias = strength**2 * float(lost**2 @ shares)
     leftover = bias + problem.noise**2
     return RidgeApproximation(cutoff, price, bias + leftover * price if leftover else 0.0)
 

@@ -1,0 +1,110 @@
+"""The SVM on Gaussian features by formula, from leaving one point out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from overparam.measures.risks import sign_risk
+from overparam.models.uncertainty import Ball
+from overparam.numerics.arrays import as_count, as_number
+from overparam.problems.problem import Problem
+from overparam.theory.shortfalls import LabelLaw
+from overparam.theory.spectrum import spectrum_of
+from overparam.theory.svm_equations import Equations
+
+
+@dataclass(frozen=True)
+class SVMApproximation:
+    """What the SVM does on a typical sample.
+
+    Attributes
+    ----------
+    support_fraction : float
+        The share of the training points on the margin, or on the wrong side of it.
+    survival, contamination, classification_risk : float
+        As the problem's `risks` gives them.
+    adversarial_risk : float, or None
+        If the problem's `attack` is a Euclidean ball. The formula covers no other.
+    alignment : float
+        The cosine between the weights and the true ones.
+    margin : float
+        ``1 / |w|``.
+    shortfall : float
+        The mean square of the amount by which the fit pushes a training point's margin.
+    residual : float
+        The largest relative miss of the equations: at most 1e-8.
+    """
+
+    support_fraction: float
+    survival: float
+    contamination: float
+    classification_risk: float
+    adversarial_risk: float | None
+    alignment: float
+    margin: float
+    shortfall: float
+    residual: float
+
+
+def approximate_svm(problem: Problem, n: int, c: float = 0.0) -> SVMApproximation:
+    """Approximate the SVM through the origin on `n` points, with nothing fitted.
+
+    A model that never saw a point gives it the margin ``omega = SU u + CN h``, and putting it back
+    pushes that up to 1. On its support vectors the SVM is an interpolator, whose survival SU and
+    contamination CN follow from those pushes. Chapter 13 of the book derives the equations. Their
+    relative error is of the order of 1 over the number of points that lie on the margin.
+
+    Parameters
+    ----------
+    problem : GaussianFeatures, CorrelatedFeatures, or WeakFeatures with a Gaussian signal
+        With two classes, and any `link` and `label_noise`.
+    n : int
+        Training points.
+    c : float
+        As for ``regularized_svm(X, y, c, intercept=False)``. At 0 it is `hard_margin_svm`.
+
+    Returns
+    -------
+    SVMApproximation
+        With a residual of at most 1e-8.
+
+    Raises
+    ------
+    NotSeparableError
+        If `c` is 0 and d / n is not above `separability_threshold`. Its certificate is empty.
+    InputError
+        For another kind of problem, or a `c` at which the weights vanish.
+    NotCertifiedError
+        If no solution of the equations is found.
+
+    References
+    ----------
+    Montanari, Ruan, Sohn and Yan, "The generalization error of max-margin linear classifiers",
+    2025.
+
+    Examples
+    --------
+    >>> found = op.approximate_svm(op.GaussianFeatures(np.ones(32)), n=32)
+    >>> round(found.support_fraction, 3), round(found.classification_risk, 3)
+    (0.624, 0.266)
+    """
+    spectrum, size = spectrum_of(problem), float(as_count(n, name="n"))
+    law = LabelLaw(problem.link, problem.label_noise, spectrum.strength)
+    equations = Equations(spectrum, law, size, as_number(c, name="c", least=0))
+    equations.require_a_solution()
+    found = equations.solve()
+    signal, noise, attack = float(found.survival), float(found.contamination), problem.attack
+    euclidean = isinstance(attack, Ball) and attack.norm == 2
+    return SVMApproximation(
+        support_fraction=min(float(found.shortfalls.below), 1.0),
+        survival=signal / spectrum.strength,
+        contamination=noise,
+        classification_risk=sign_risk(signal, noise),
+        adversarial_risk=sign_risk(signal, noise, 0, attack.radius * found.norm)
+        if attack and euclidean
+        else None,
+        alignment=float(found.alignment),
+        margin=float(1 / found.norm),
+        shortfall=float(found.shortfalls.square),
+        residual=float(np.abs(found.misses).max()),
+    )
