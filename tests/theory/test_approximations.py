@@ -110,7 +110,7 @@ SMALL = op.Bilevel(100, 2, 0.5, 0.5)
         (lambda: op.GaussianFeatures([0, 1]), "only on features of variance 0"),
         (lambda: op.GaussianFeatures([1, 0], truth=[0, 2]), "only on features of variance 0"),
         (lambda: op.GaussianFeatures([0, 0, 0, 1], classes=3), "only on features of variance 0"),
-        (lambda: op.approximate_ridge(SMALL, 10), "must be GaussianFeatures"),
+        (lambda: op.approximate_ridge(SMALL, 10), "jointly normal"),
         (lambda: op.approximate_ridge(op.GaussianFeatures(SMALL, classes=3), 10), "two classes"),
         (lambda: op.approximate_ridge(op.GaussianFeatures(SMALL), 10, -1), "penalty"),
         (

@@ -125,7 +125,8 @@ def test_the_mean_square_shortfall_by_adaptive_quadrature(survival, contaminatio
         square = np.clip(1 - survival * u - contamination * h, 0, cap) ** 2 @ chances
         return square * 2 * stats.norm.pdf(u) * (0.1 + 0.8 * special.expit(30 * u))
 
-    expected = integrate.quad(at, -9, 9, points=[0, 1 / survival], epsrel=1e-6)[0]
+    turns = [0, *(1 + contamination * np.array([-5, 0, 5])) / survival]
+    expected = integrate.quad(at, -9, 9, points=np.clip(turns, -8, 8), epsabs=0, epsrel=1e-6)[0]
     found = LabelLaw("logistic", 0.1, 30).shortfalls(survival, contamination, 1, cap)
     assert found.square == pytest.approx(expected, rel=1e-5)
 

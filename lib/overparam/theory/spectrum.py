@@ -50,4 +50,5 @@ def spectrum_of(problem: object) -> Spectrum:
     counts = np.r_[np.ones(len(truth)), repeats, float(turned.d - len(head))]
     shares = np.pad((truth / strength) ** 2, (0, len(levels) + 1))
     variances, block = np.unique(variances, return_inverse=True)
-    return Spectrum(variances, np.bincount(block, counts), np.bincount(block, shares), strength)
+    counts, shares = (np.bincount(block, each).astype(float) for each in (counts, shares))
+    return Spectrum(variances, counts, shares, strength)
