@@ -198,8 +198,8 @@ $$
 $$
 
 This is the *primal* problem. The distance from point $i$ to the *boundary*, the plane where the
-score is 0, is its margin divided by $\|\alpha\|$. So the shortest weights give the boundary that
-stays farthest from the nearest point.
+score is 0, is its margin divided by $\|\alpha\|$. So the shortest weights give the boundary through
+the origin that stays farthest from the nearest point.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -475,7 +475,8 @@ The extreme eigenvalues of a Wishart matrix of size {glue:text}`n`, divided by $
 ```
 
 All the eigenvalues are squeezed towards 1. Long random vectors have nearly the same length and are
-nearly orthogonal, so **$d$ random useless features act as a ridge penalty of about $d$.**
+nearly orthogonal. So when $d$ is far above $n$, **$d$ random useless features act as a ridge
+penalty of about $d$.**
 
 This is a case of the *law of large numbers*: an average of many independent numbers is close to its
 expectation. A *concentration bound* says how close. We use four without proof.
@@ -483,7 +484,7 @@ expectation. A *concentration bound* says how close. We use four without proof.
 The eigenvalues of a Wishart matrix
 : Let $d \ge n$. Except with a chance of at most $2e^{-t^2/2}$, the square roots of all the
   eigenvalues of $W$ lie within $\sqrt n + t$ of $\sqrt d$. These roots are the *singular values* of
-  $G$.
+  $G$. On average, the least and the largest lie within $\sqrt n$ of $\sqrt d$.
 
 Standard error
 : The mean of $n$ independent numbers, each with standard deviation $\sigma$, has the standard
@@ -491,8 +492,8 @@ Standard error
   side.
 
 Hoeffding's inequality
-: If the numbers lie between 0 and 1, their mean exceeds its expectation by $t$ or more with a
-  chance of at most $e^{-2nt^2}$.
+: If independent numbers lie between 0 and 1, their mean exceeds its expectation by $t$ or more with
+  a chance of at most $e^{-2nt^2}$.
 
 The union bound
 : The chance that at least one of several events occurs is at most the sum of their chances. A
@@ -551,20 +552,21 @@ any $k$ directions that do not depend on it, what is left is standard normal in 
 ```{prf:proposition} Eliminating rows of a Wishart matrix
 :label: proposition-wishart
 
-In a Wishart matrix with $d$ degrees of freedom, the Schur complement of any $k$ rows is a Wishart
-matrix with $d - k$ degrees of freedom.
+In a Wishart matrix with $d$ degrees of freedom, the Schur complement of any $k < d$ rows is a
+Wishart matrix with $d - k$ degrees of freedom.
 ```
 
 A Wishart matrix of size 1 is a sum of $d$ squared normal numbers. That is a *chi-squared* variable
 $\chi^2_d$, with mean $d$ and variance $2d$; its root $\chi_d$ is a *chi* variable. So eliminating
-all rows but one, at $d = 2n$, should leave a mean of $n + 1$.
+all rows but one, at $d = 2n$, should leave a mean of $n + 1$. We let each row in turn be the one
+that is left.
 """
 
 
 # %%
 def eliminate(rng):
     G = rng.standard_normal((P.n, 2 * P.n))
-    return {"complement": 1 / np.linalg.inv(G @ G.T)[0, 0]}
+    return {"complement": np.mean(1 / np.linalg.inv(G @ G.T).diagonal())}
 
 
 left = op.sweep(eliminate, trials=P.trials, seed=(P.seed, "complement"))

@@ -6,7 +6,7 @@ A classifier that keeps its training points far from its boundary feels safe, an
 bound turns that feeling into a guarantee. Does it explain why overparameterized models work?
 
 **Not by itself.** We will add features and watch the margin grow, once while the risk rises and
-once while it falls. In these models the bound is never wrong, but only because it is always
+once while it falls. With so many features the bound is never wrong, but only because it stays
 above 1. This chapter follows Chapter 3 of the thesis {cite:p}`narang2020`.
 
 **What you need.** {ref}`The SVM <svm-and-kkt>`, {ref}`feature maps <kernels>` and
@@ -295,8 +295,8 @@ show.claims(claims.theorem_3(bounds, P))
 r"""
 ## The same margins, opposite fates
 
-We now add two kinds of features to the binary interpolator, which is the SVM at large $d$. One kind
-is useless. The other is the *weak* kind of {prf:ref}`definition-1.3.2`: each is a noisy copy of a
+We now add two kinds of features to the binary interpolator, which here is the SVM at large $d$. One
+kind is useless. The other is the *weak* kind of {prf:ref}`definition-1.3.2`: each is a noisy copy of a
 hidden number $U$, whose sign is the label. Here $U$ is normal, with a small standard deviation
 $\sigma$. A new point then has the score $U \sum_j \alpha_j$, plus noise of standard deviation
 $\|\alpha\|$. Those two parts play the roles of survival and contamination, so the wedges of
@@ -391,8 +391,13 @@ $$
 The margin grew only because the whole picture did. Notice that this calculation never looked at the
 labels. Coin tosses would get the same margin and the same bound. With weak features, the hidden
 numbers add a term: $K \approx d \, (I + UU^\top)$ for the vector $U$ that holds them. That
-stretches one direction by the factor $1 + n\sigma^2$, and lowers the bound a little, to a level
-that again does not depend on $d$.
+stretches one direction by the factor $1 + n\sigma^2$. For a faint signal it lowers the bound a
+little, to a level that again does not depend on $d$.
+
+:::{dropdown} Between $d = n$ and $d = 2n$
+Both figures start at $d = 2n$. Nearer to $n$ the bound is worse still: with isotropic features the
+squared norm is closer to $n / (d - n)$ than to $n/d$, and so it explodes.
+:::
 
 ### Double descent
 
@@ -423,6 +428,9 @@ def through_the_peak(rng):
 
 descent = op.sweep(through_the_peak, trials=P.trials, seed=(P.seed, "double descent"))
 show.figure("figure-double-descent", plots.double_descent(descent, P.n), descent)
+show.numbers(
+    sigma_limit=fixed(op.mean_squared_ridge_threshold(P.n, "gaussian") ** -0.5)
+)
 
 # %% [markdown]
 r"""
@@ -444,6 +452,12 @@ that falls, rises and falls again is called *double descent* {cite:p}`belkin2019
 The printed {prf:ref}`definition-1.3.2` has no $\sigma$, and its signal is too strong for every
 point to become a support vector. So we read the $\sigma$ of the thesis's caption as the scale of
 the signal.
+
+How faint must it be? At large $d$, the Gram matrix $d \, (I + UU^\top)$ is that of ridge features of
+strength 1 on the inputs $U$. By {prf:ref}`theorem-2`, all points are support vectors only if the
+threshold of $U$ is at most 1. For {glue:text}`n` points that typically needs a $\sigma$ below
+{glue:text}`sigma_limit`. With a stronger signal the points of large $|U|$ stay beyond the margin,
+however large $d$ is, and the interpolator is not the SVM.
 :::
 """
 
@@ -671,13 +685,15 @@ draws = max(P.trials // 4, 2)  # each takes a search for every sign change
 fourier = op.sweep(all_margins, trials=draws, seed=(P.seed, "fourier margins"), d=odd)
 fourier = fourier.groupby("d").filter(lambda rows: len(rows) == draws)
 show.figure("figure-3.6", plots.fourier_margins(fourier), fourier)
-show.numbers(fourier_trials=draws)
+widest = fourier[fourier["d"] == fourier["d"].max()]
+shortfall = (widest["native_50"] / widest["weighted_50"]).median()
+show.numbers(fourier_trials=draws, shortfall=fixed(shortfall, 0))
 
 # %% [markdown]
 r"""
 ```{glue:figure} figure-3.6
 :name: figure-3.6
-:alt: Risk and feature margin rise with d. The native and gradient-weighted margins fall in parallel, the second about ten times lower.
+:alt: Risk and feature margin rise with d. The native and gradient-weighted margins fall in parallel, the second well below the first.
 
 The binary interpolator of {glue:text}`n` uniform inputs on unweighted Fourier features, over
 {glue:text}`fourier_trials` draws. (a, b) Means, in bands of two standard errors. (c) The median
@@ -690,16 +706,24 @@ one would wish. The interpolator is turning into a spike at each training point,
 margin is the spike's half-width, about $2/d$. That also explains why the bars vanish: all spikes
 have the same shape.
 
-The shortcut is about ten times too small. One might suspect the tangent, as the thesis does, but it
-errs the other way: a spike is flat on top, so its tangent reaches zero far too late (dotted line).
-The underestimate comes from letting every feature shift in its own worst direction.
+The shortcut ends about {glue:text}`shortfall` times too small. One might suspect the tangent, as
+the thesis does, but it errs the other way: a spike is flat on top, so its tangent reaches zero far
+too late (dotted line). The underestimate comes from letting every feature shift in its own worst
+direction.
+
+:::{dropdown} How much too small, and what happens before the spikes form
+At large $d$ the weights have the squared length $n/d$, spread evenly over the frequencies $\pi k$
+with $k \le d/2$. So $\|S\hat\alpha\|^2 \approx \pi^2 n d / 12$, and the shortcut is too small by the
+factor $\pi \sqrt{n/3}$. When $d$ is barely above $n$ there are no spikes yet. The score swings
+wildly between the points, and the tangent can err either way.
+:::
 
 A margin that points the right way here is not yet a predictor of risk. It reports the width of
 the spikes and nothing about the function between them, as {ref}`exercise-native-margin` shows.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.theorem_4(P), *claims.observations(fourier))
+show.claims(claims.theorem_4(P), *claims.observations(fourier, P))
 
 # %% [markdown]
 r"""
@@ -791,7 +815,8 @@ three times fainter?
 
 The average is $U$ plus noise of standard deviation $1/\sqrt d$. By the wedge argument of
 {prf:ref}`proposition-exact-risks`, its risk is $\frac1\pi \arctan \frac{1}{\sigma \sqrt d}$. Only
-$\sigma^2 d$ matters, so it takes nine times the features.
+$\sigma^2 d$ matters, so it takes nine times the features. In that run the signal is too strong for
+all points to be support vectors, so the claim about them is inconclusive.
 """
 
 # %%

@@ -320,11 +320,13 @@ def narrower_kernels(rng):
     neighbour_error = np.mean(y[rbf(X, 1)(X_test, X).argmax(axis=1)] != y_test)
     for narrowness in P.narrowness:
         kernel = rbf(X, narrowness)
-        for outcome in both_learners(kernel(X, X), y, kernel(X_test, X), y_test):
+        K = kernel(X, X)
+        for outcome in both_learners(K, y, kernel(X_test, X), y_test):
             yield {
                 "narrowness": narrowness,
                 **outcome,
                 "neighbour_error": neighbour_error,
+                "overlap": (K - np.eye(len(K))).sum(axis=1).max(),
             }
 
 
@@ -428,8 +430,8 @@ Random Fourier features for the narrowness {glue:text}`random_narrowness`. Means
 ```
 
 The fraction climbs towards the kernel's own value, which is well short of 1. So it is the kernel
-that decides how many support vectors there are in the end, and no number of these features would
-make every point one. The error is slower to arrive. These features are all a little useful, like
+that decides how many support vectors there are in the end, and more of these features only
+bring us closer to its answer. The error is slower to arrive. These features are all a little useful, like
 the weak features of {numref}`figure-3.3`, and it takes many to average their noise away.
 """
 
@@ -541,7 +543,7 @@ kernels and centring for your file, run `overparam run real_data -p file=FILE -p
 - On easy problems the difference hardly shows. Near $n = d$ it is dramatic: least squares fails,
   while the SVM and ridge regression do not.
 - What makes every point a support vector is that the rows are nearly orthogonal. A narrow kernel
-  does that to any data.
+  does that to any data whose rows are distinct.
 - Real images then show the thesis's middle regime: the scores shrink to nothing, and their signs
   stay right.
 - Adding more features of one kind leads to their kernel, and no further.

@@ -2,8 +2,8 @@
 r"""
 # 1. Classification is easier than regression
 
-A linear model with more features than training points can fit any labels at all. Can it still
-learn? And does the answer depend on the task, which may be *regression*, where we predict a number,
+A linear model with more features than training points can usually fit any labels at all. Can it
+still learn? And does the answer depend on the task, which may be *regression*, where we predict a number,
 or *classification*, where we predict only its sign?
 
 **It can, and it does.** A model's predictions can shrink to almost nothing, and yet keep the right
@@ -214,7 +214,8 @@ r"""
 Which of the three will a learner give us? Classical theory promises that test error is close to
 training error for *every* model in a class, provided that the class is too small to fit noise. The
 VC dimension {cite:p}`vapnik1999` and the Rademacher complexity {cite:p}`bartlett2002` are two
-measures of that size. But with as many features as points, a linear model fits even coin tosses.
+measures of that size. But with as many independent features as points, a linear model fits even
+coin tosses.
 """
 
 # %%
@@ -564,9 +565,9 @@ in bands of two standard errors that are mostly thinner than the lines.
 ```
 
 In the middle band, regression has lost about half of what there is to gain, while classification is
-still well short of guessing. But there are no plateaus: **at this size the three regimes are one
-smooth crossover.** The theorem's rates are small powers of $n$, and in the middle of regime 2
-survival falls only like $n^{-1/8}$.
+still well short of guessing. But there are no plateaus: **at the thesis's sizes the three regimes
+are one smooth crossover.** The theorem's rates are small powers of $n$, and in the middle of
+regime 2 survival falls only like $n^{-(p-1)/4}$, which for $p = 1.5$ is $n^{-1/8}$.
 
 On the right, the SVM and the binary interpolator have the very same risks, which
 {doc}`Chapter 2 <support_vectors>` explains. On the far left, the SVM regresses poorly because it

@@ -187,8 +187,8 @@ Support vectors among {glue:text}`n` uniform points with Fourier features. Means
 The fraction climbs as before, but the chance of all is slower to finish. Random inputs come in
 clumps, and inputs that lie within a few times $1/d$ of each other have features that are far from
 orthogonal. A close pair alone does no harm: by symmetry, two points of one label and equal length
-are always both support vectors. But each of them then does nearly all the other's work, and a
-little help from a third point can push one past the margin.
+are both support vectors if there are no others. But each of them does nearly all the other's work,
+and a little help from a third point can push one past the margin.
 
 If clumps are to blame, the exceptions should go when we keep the points apart, with one in the
 middle half of each of $n$ equal cells.
@@ -208,7 +208,7 @@ for name, chance in clumps.groupby("inputs")["all_support"].mean().items():
     print(f"{name:<11} all are support vectors in {percent(chance)} of the draws")
 
 # %% tags=["remove-input"]
-show.claims(*claims.gaussian_support(gaussian), claims.fourier_support(fourier))
+show.claims(*claims.proliferation(gaussian, fourier, P))
 
 # %% [markdown]
 r"""
@@ -330,7 +330,7 @@ the support set in {glue:text}`wrong_sets` of these problems. {ref}`exercise-sig
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.exact_test(tests))
+show.claims(*claims.exact_test(tests, P))
 
 # %% [markdown]
 r"""
@@ -458,7 +458,9 @@ wait for it.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.descent_paths(paths, features[:, : 2 * P.n], y, far[1:]))
+X = features[:, : 2 * P.n]
+late = op.gradient_descent(X, y, "squared", [P.steps // 10, P.steps])
+show.claims(*claims.descent_paths(X, y, late, far[1:]))
 
 # %% [markdown]
 r"""
@@ -540,8 +542,8 @@ $\lambda \ge \lambda_T$, where
 :::{dropdown} The printed formula
 Our copy of the thesis prints $m - x_i$ in place of $m - a_i$, and a strict inequality. On the
 inputs of {numref}`table-2.1` the printed formula gives {glue:text}`table_printed`, where
-{eq}`equation-2.1` gives {glue:text}`table_threshold`, the value in the thesis's own caption. A
-small counterexample is $x = (-1, 1)$: by symmetry both points are support vectors for every
+{eq}`equation-2.1` gives {glue:text}`table_threshold`. The thesis's own caption has the value of
+the corrected formula. A small counterexample is $x = (-1, 1)$: by symmetry both points are support vectors for every
 $\lambda$, but the printed threshold is $\sqrt 2$.
 :::
 
@@ -618,8 +620,8 @@ strip falls short of its label, and the point's spurious feature makes up the re
 
 When $\lambda$ is small, slack is dear. The true feature must carry the inner points almost to the
 margin by itself, and so it throws the outer points far beyond. As $\lambda$ grows, the line
-relaxes. The middle strength is the threshold: the outer points touch the margin, but their
-multipliers are still zero.
+relaxes. The thesis's middle strength, 0.5, is the threshold of its inputs: the outer points touch
+the margin, but their multipliers are still zero.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -643,7 +645,7 @@ The spurious weights in the thesis's example, from the solver.
 ```
 
 Do the spurious weights keep growing? A stronger feature needs a smaller weight to do the same work,
-so each weight peaks and then decays like $1/\lambda$ (a). It is the work itself that only grows
+so each weight peaks and then decays like $1/\lambda$ (a). It is the work itself that never falls
 (b).
 
 :::{dropdown} Notes on the thesis's example
@@ -884,8 +886,8 @@ r"""
   Gradient descent then heads for one classifier, whether the loss is squared or logistic.
 - That happens exactly when no $y_i (K^{-1} y)_i$ is negative, which means that no point is already
   predicted with a margin above 1 by the others.
-- For ridge features it happens from the strength $\lambda_T$ on, and $\lambda_T^2$ is roughly
-  proportional to $n$.
+- For ridge features it happens from the strength $\lambda_T$ on. For uniform or Gaussian inputs,
+  $\lambda_T^2$ is roughly proportional to $n$.
 
 ## Exercises
 

@@ -8,7 +8,8 @@ import overparam as op
 from overparam.chapters.background import Parameters
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
-from overparam.report.outcomes import agree, mean_below, mean_near
+from overparam.report.formulas import follows
+from overparam.report.outcomes import agree, mean_below
 
 
 def by_hand(X: Array, y: Array) -> Claim:
@@ -29,37 +30,37 @@ def by_hand(X: Array, y: Array) -> Claim:
 
 
 def schur_complement(frame: pd.DataFrame, P: Parameters) -> Claim:
-    def test(freedom: int) -> Outcome:
-        return mean_near(
-            "the complement, divided by the stated mean,", frame["complement"] / freedom, 1, 0.1
-        )
-
+    rows = frame.assign(n=P.n)
+    rivals = {"The complement's mean is $n$.": P.n, "The complement's mean is $n + 2$.": P.n + 2}
     return Claim(
         "wishart-schur-complement",
         OURS,
         "In a Wishart matrix of size $n$ with $2n$ degrees of freedom, the Schur complement of all "
         "rows but one has the mean $n + 1$.",
-        test(P.n + 1),
-        Control("Eliminating rows costs no degrees of freedom.", test(2 * P.n)),
-        method="A tenth is well inside the gap to the control, which is about a half.",
+        *follows("the mean", rows, "complement", P.n + 1, cells=["n"], rivals=rivals),
+        method="A trial averages over the row that is left, which cuts the variance to about 4.",
     )
 
 
 def eigenvalues(frame: pd.DataFrame, P: Parameters) -> Claim:
+    excess = np.sqrt(frame["d"]) * (np.sqrt(frame[["least", "largest"]].T) - 1).abs()
+    by_end = excess.T.set_index([frame["trial"], frame["d"]]).unstack()
+    worst, chance = by_end[by_end.mean().idxmax()], 2 * np.exp(-4.5)
+
     def test(reach: float) -> Outcome:
-        roots = np.sqrt(frame["d"]) * (np.sqrt(frame[["least", "largest"]].T) - 1)
-        outside = (roots.abs().max() > reach + 3).groupby(frame["trial"]).mean()
-        return mean_below(
-            "the share of matrices with a singular value outside that range",
-            outside,
-            2 * np.exp(-4.5),
-        )
+        outside = (by_end > reach + 3).any(axis=1)
+        rare = mean_below("the share of draws with one further out", outside, chance)
+        rare = rare.provided(P.trials * chance >= 3, "The draws are too few to see such a chance.")
+        return mean_below("at the worst $d$, the farther extreme's distance", worst, reach) & rare
 
     return Claim(
         "wishart-eigenvalues",
         OURS,
-        r"The singular values of an $n \times d$ standard normal matrix lie within $\sqrt n + 3$ "
-        r"of $\sqrt d$, except with a chance of at most $2e^{-9/2}$.",
+        r"The extreme singular values of an $n \times d$ standard normal matrix lie on average "
+        r"within $\sqrt n$ of $\sqrt d$, and 3 further out with a chance of at most $2e^{-9/2}$.",
         test(np.sqrt(P.n)),
-        Control(r"The singular values lie within 3 of $\sqrt d$.", test(0)),
+        Control(
+            r"Singular values stray by at most $0.85 \sqrt n$ on average.",
+            test(0.85 * np.sqrt(P.n)),
+        ),
     )

@@ -1,6 +1,7 @@
 """The statements of Chapter 3, each with its test and its control."""
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,35 +11,26 @@ import overparam as op
 from overparam.chapters.margins import Parameters
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.findings import by_trial, positive
-from overparam.report.outcomes import (
-    above,
-    agree,
-    always,
-    below,
-    falls,
-    mean_above,
-    mean_near,
-    near,
-    rises,
-)
+from overparam.report.formulas import follows
+from overparam.report.outcomes import above, agree, always, below, falls, mean_above, near, rises
 
 _LAST_DIGIT = 0.01  # the table's inputs are rounded, which moves a margin by about this much
 _RISK = "classification_risk"
 
 
 def small_example(table: pd.DataFrame, lines: pd.DataFrame) -> list[Claim]:
-    angles = np.linspace(0, 2 * np.pi, 100_000)
-    heights, up = table[["x0", "x1"]].to_numpy() @ [np.cos(angles), np.sin(angles)], table["y"] > 0
-    searched = np.max(heights[up].min(axis=0) - heights[~up].max(axis=0)) / 2
+    X, y = table[["x0", "x1"]].to_numpy(), table["y"].to_numpy()
+    angles = np.radians(np.arange(0, 360, 1 / 300))
+    heights = X @ [np.cos(angles), np.sin(angles)]
+    widths = (heights[y > 0].min(axis=0) - heights[y < 0].max(axis=0)) / 2
+    ours, stated = table["pointwise_margin"], table["printed_margin"]
 
-    def printed(column: str) -> Outcome:
-        gaps = table[column] - table["printed_margin"]
-        return agree("our margin and the printed one", gaps, _LAST_DIGIT)
+    def printed(margins: pd.Series) -> Outcome:
+        return agree("our margin and the printed one", margins - stated, _LAST_DIGIT)
 
-    def widest(line: str) -> Outcome:
-        margin = lines[lines["line"] == line]["distance"].min()
+    def widest(margin: float) -> Outcome:
         return near("the line's margin", margin, 1.18, _LAST_DIGIT / 2) & agree(
-            "that margin and the best of a search over directions", margin - searched, 1e-4
+            "that margin and the best of a search over directions", margin - widths.max(), 1e-4
         )
 
     return [
@@ -47,22 +39,16 @@ def small_example(table: pd.DataFrame, lines: pd.DataFrame) -> list[Claim]:
             "Thesis, Table 3.1",
             "The printed margins are those of the SVM of Definition 1.3.11, whose boundary passes "
             "through the origin.",
-            printed("without_intercept"),
-            Control("The SVM of Table 3.1 has no intercept.", printed("without_intercept")),
-            Amendment(
-                "ambiguity",
-                "The margins of Table 3.1 are those of the SVM with an intercept.",
-                printed("pointwise_margin"),
-            ),
+            printed(table["without_intercept"]),
+            Control("The intercept behind Table 3.1 is 0.02 higher.", printed(ours + 0.02 * y)),
+            Amendment("ambiguity", "The SVM of Table 3.1 has an intercept.", printed(ours)),
         ),
         Claim(
             "figure-3-1",
             "Thesis, Figure 3.1",
-            "The SVM separates the six points of Table 3.1 with the margin 1.18, and no line does "
-            "better.",
-            widest("svm"),
-            Control("The figure's second line stands in for the SVM.", widest("second")),
-            method="The second line is built to have the printed margin, so it is not tested.",
+            "The SVM separates the points of Table 3.1 with the margin 1.18, and no line beats it.",
+            widest(lines[lines["line"] == "svm"]["distance"].min()),
+            Control("A line one degree off does as well.", widest(widths[widths.argmax() - 300])),
         ),
     ]
 
@@ -75,51 +61,48 @@ def theorem_3(frame: pd.DataFrame, P: Parameters) -> Claim:
     richness = np.linalg.norm(weights) * np.sqrt(np.mean((signs @ X) ** 2, axis=0).sum()) / len(X)
     terms = op.margin_bound(X, y, weights, gamma=gamma, delta=P.delta)
     rows = frame[frame["panel"] == "a"]
+    broken = (rows["risk"] > rows[["total", "rescaled_total"]].min(axis=1)).groupby(rows["n"])
+    rare = below("the largest share of draws that break the bound", broken.mean().max(), P.delta)
+    rare = rare.provided(P.trials * P.delta >= 3, "The draws are too few to see such a share.")
 
-    def test(ramp: float, complexity: float, confidence: float, totals: pd.Series) -> Outcome:
+    def test(factor: float) -> Outcome:
         gaps = [
-            ramp - np.interp(y * (X @ weights), [0, gamma], [1, 0]).mean(),
-            complexity - 4 * richness / gamma,
-            4 * np.exp(-2 * len(X) * (confidence / (8 / gamma + 1)) ** 2) / P.delta - 1,
+            terms.ramp - np.interp(y * (X @ weights), [0, gamma], [1, 0]).mean(),
+            terms.complexity - factor * richness / gamma,
+            4 * np.exp(-2 * len(X) * (terms.confidence / (8 / gamma + 1)) ** 2) / P.delta - 1,
         ]
-        broken = (rows["risk"] > totals).groupby(rows["n"]).mean().max()
-        return agree("a term and its definition", gaps, 1e-9) & below(
-            "the largest share of training sets that break the bound", broken, P.delta
-        )
+        return agree("a term and its definition", gaps, 1e-9) & rare
 
-    totals = rows[["total", "rescaled_total"]].min(axis=1)
-    tenth = terms.ramp / 10, terms.complexity / 10, terms.confidence / 10
     return Claim(
         "theorem-3",
         "Thesis, Theorem 3",
-        "For linear scores within a radius that is fixed in advance, the classification risk "
-        r"exceeds the three-term bound in at most a share $\delta$ of training sets.",
-        test(terms.ramp, terms.complexity, terms.confidence, totals),
-        Control("A tenth of the margin bound still bounds the risk.", test(*tenth, totals / 10)),
-        method="The bound is so loose that a simulation cannot vouch for its constants, which we "
-        "take from the thesis. So each term is also recomputed another way: the ramp by "
-        "interpolation, the complexity from all 1,024 sign patterns on ten points, and the "
-        "confidence by putting it back into Hoeffding's inequality.",
+        "We compute the three terms as the theorem defines them. For unit weights on two Gaussian "
+        r"features, the risk exceeds their sum in at most a share $\delta$ of training sets.",
+        test(4),
+        Control("Our complexity term has the factor 3.9 in place of 4.", test(3.9)),
+        method="The bound is so loose that no simulation of ours tells its constants from their "
+        "neighbours. So each term is also recomputed another way: the ramp by interpolation, the "
+        "complexity from all 1,024 sign patterns on ten points, and the confidence by putting it "
+        "back into Hoeffding's inequality.",
     )
 
 
 def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) -> list[Claim]:
-    both, last = pd.concat([isotropic, weak]), isotropic[isotropic["d"] == isotropic["d"].max()]
+    least = min(isotropic["bound"].min(), weak["bound"].min())
+    rows = isotropic.assign(norm=1 / isotropic["margin"]).melt("d", ["norm", "bound"], "of")
+    ratio, norm = P.n / rows["d"], rows["of"] == "norm"
+    formula, error = (ratio**0.5).where(norm, 4), (P.n + 2) / rows["d"]
+    rivals = {
+        "The interpolator's norm is $(n/d)^{0.49}$.": (ratio**0.49).where(norm, 4),
+        "The bound grows like $4 (d/n)^{0.01}$.": formula.where(norm, 4 / ratio**0.01),
+    }
+    norms = follows(
+        "the mean", rows, "value", formula, cells=["d"], curves=["of"], error=error, rivals=rivals
+    )
+    method = "A direction has no neighbour, so the control takes the other kind of features."
 
-    def hurt(frame: pd.DataFrame) -> Outcome:
-        return rises("the margin", frame, "d", "margin") & rises("the risk", frame, "d", _RISK)
-
-    def help(frame: pd.DataFrame) -> Outcome:
-        return rises("the margin", frame, "d", "margin") & falls("the risk", frame, "d", _RISK)
-
-    def vacuous(bounds: pd.Series) -> Outcome:
-        return above("the least bound in any draw", bounds.min(), 1)
-
-    def cancel(power: float) -> Outcome:
-        scaled = (last["d"] / P.n) ** power / last["margin"]
-        return mean_near("at the last $d$, the norm over that value", scaled, 1, 0.1) & mean_near(
-            "the bound", last["bound"], 4, 0.4
-        )
+    def test(frame: pd.DataFrame, trend: Callable[..., Outcome]) -> Outcome:
+        return rises("the margin", frame, "d", "margin") & trend("the risk", frame, "d", _RISK)
 
     return [
         Claim(
@@ -127,111 +110,112 @@ def more_features(isotropic: pd.DataFrame, weak: pd.DataFrame, P: Parameters) ->
             "Thesis, Figure 3.2 and Section 1.2.2",
             "With isotropic Gaussian features, the binary interpolator's normalised margin and its "
             "risk both rise with $d$.",
-            hurt(isotropic),
-            Control("More weak features raise both margin and risk.", hurt(weak)),
+            test(isotropic, rises),
+            Control("More weak features raise both margin and risk.", test(weak, rises)),
+            method=method,
         ),
         Claim(
             "weak-features-help",
             "Thesis, Figure 3.3 and Section 1.2.2",
             "With weak features, the binary interpolator's normalised margin rises with $d$, and "
             "its risk falls.",
-            help(weak),
-            Control(
-                "More isotropic features raise the margin and lower the risk.", help(isotropic)
-            ),
+            test(weak, falls),
+            Control("More isotropic features raise margin and lower risk.", test(isotropic, falls)),
+            method=method,
         ),
         Claim(
             "bound-is-vacuous",
             "Thesis, Section 3.3.1",
-            "For isotropic and for weak features with $d > n$, the margin bound is always above 1.",
-            vacuous(both["bound"]),
-            Control(
-                "The bound stays above 1 without its factor for the length of the points.",
-                vacuous(both["bound"] / np.sqrt(both["d"])),
-            ),
+            r"For isotropic and weak features with $d \ge 2n$, the bound is above 1 in every draw.",
+            above("the least bound", least, 1),
+            Control("The margin bound is above 4 in every draw.", above("the least", least, 4)),
         ),
         Claim(
             "norms-cancel",
             "Thesis, Section 3.3.1",
             r"With isotropic features the interpolator's norm is about $\sqrt{n/d}$, which cancels "
-            r"the growth of $\|\Phi\|_F$ and leaves the bound roughly constant.",
-            cancel(0.5),
-            Control("The interpolator's norm is about $n/d$.", cancel(1)),
+            r"the growth of $\|\Phi\|_F$ and leaves the bound near 4.",
+            *norms,
+            method="The mean squared norm is at most $n / (d - n - 2)$, its value without the true "
+            "feature, and at least about $n / (d + n)$. So we allow the error $(n + 2)/d$.",
         ),
     ]
 
 
 def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     support = by_trial(frame, "model", "support_at_last_d")
+    d, squared_threshold = frame["d"].max(), op.mean_squared_ridge_threshold(P.n, "gaussian")
+    faint = 2 * P.sigma**2 * (squared_threshold + 1) + 3 * P.n * np.log(P.n) / d <= 1
 
-    def peaks(column: str) -> Outcome:
+    def peaks(column: str, place: int) -> Outcome:
         risks = by_trial(frame[frame["model"] == "printed"], "d", column)
-        early = risks.loc[:, : P.n // 4].iloc[:, -1]
-        return mean_above("its rise from $d = n/4$ to $n$", risks[P.n] - early, 0) & mean_above(
-            "its fall from $d = n/4$ to the last $d$", early - risks.iloc[:, -1], 0
-        )
+        others, early = risks.loc[:, P.n // 4 :].drop(columns=place), risks.loc[:, : P.n]
+        lead = risks[place] - others[others.mean().idxmax()]
+        gain = early[early.mean().idxmin()] - risks.iloc[:, -1]
+        peak = mean_above("the peak's lead over every other $d$ from $n/4$ on", lead, 0)
+        return peak & mean_above("the fall from the best $d$ before it to the last", gain, 0)
 
-    def nearly_all(model: str) -> Outcome:
-        return mean_above("the fraction of support vectors", support[model], 0.95)
+    def nearly_all(fractions: pd.Series) -> Outcome:
+        return mean_above("the fraction of support vectors", fractions, 0.95)
 
+    def too_strong(rng: Generator) -> dict[str, float]:
+        X, y = op.weak_features(rng, P.n, d, sigma=2 / np.sqrt(squared_threshold))
+        return {"fraction": op.hard_margin_svm(X, y).support.mean()}
+
+    strong = op.sweep(too_strong, trials=min(P.trials, 25), seed=(P.seed, "strong"))["fraction"]
     return [
         Claim(
             "double-descent",
             "Thesis, Section 3.3.1",
             "Minimum-norm least squares on weak features shows double descent: the risk peaks at "
             "$d = n$, and then falls below its earlier values.",
-            peaks("risk"),
-            Control("Ridge regression shows double descent too.", peaks("ridge_risk")),
+            peaks("risk", P.n),
+            Control("Least squares peaks at $d = 1.4n$.", peaks("risk", round(1.4 * P.n)))
+            | Control("Ridge regression shows double descent too.", peaks("ridge_risk", P.n)),
         ),
         Claim(
             "weak-signal",
             "Thesis, Section 3.3.1",
-            "At large $d$, the weak features of Definition 1.3.2 make nearly every point a support "
-            "vector.",
-            nearly_all("printed"),
-            Control(
-                "The printed signal makes nearly every point a support vector.",
-                nearly_all("printed"),
-            ),
+            "At large $d$, Definition 1.3.2's features make nearly all points support vectors.",
+            nearly_all(support["printed"]),
+            Control(r"A weak signal of scale $2 / \lambda_T$ is faint enough.", nearly_all(strong)),
             Amendment(
                 "ambiguity",
-                "At large $d$, weak features make nearly every point a support vector, if the "
-                r"$\sigma$ of Figure 3.3, which Definition 1.3.2 lacks, is the scale of the "
-                "signal.",
-                nearly_all("faint"),
+                r"At large $d$, weak features make nearly every point a support vector if their "
+                r"signal is faint, with $\sigma$ well below $1 / \lambda_T$ for the threshold "
+                r"of $n$ standard normal inputs. This is the $\sigma$ of Figure 3.3.",
+                nearly_all(support["faint"]).provided(faint, "The signal is not faint enough."),
             ),
+            method=r"At large $d$ these are ridge features of strength 1, so Theorem 2 applies. We "
+            r"ask that $\sigma^2 \lambda_T^2$ and the noise's $3n \log n / d$ sum to at most 1. As "
+            r"$\lambda_T^2$ varies between draws, we take twice a bound on its mean.",
         ),
     ]
 
 
 def tilt(frame: pd.DataFrame) -> Claim:
     tilts = frame.assign(tilt=np.degrees(np.arctan2(frame["w1"].abs(), frame["w0"])))
+    slower, faster = (_falls_faster("the tilt", tilts, "n", "tilt", k) for k in (0.75, 1.25))
     return Claim(
         "figure-3-4",
         "Thesis, Figure 3.4",
         "With one true and one useless feature, the SVM's boundary is tilted away from the true "
-        "one, and more points straighten it.",
-        falls("the tilt in degrees", tilts, "n", "tilt"),
-        Control(
-            "More points tilt the SVM's boundary further.",
-            rises("the tilt in degrees", tilts, "n", "tilt"),
-        ),
+        "one, and more points straighten it. We add that the tilt falls faster than $n^{-3/4}$.",
+        slower,
+        Control("The SVM's tilt falls faster than $n^{-5/4}$.", faster),
+        method="The two exponents lie a quarter to each side of the rate $1/n$.",
     )
 
 
 def stronger_preference(frame: pd.DataFrame) -> list[Claim]:
-    gentle, steep = frame[frame["m"] <= 1], frame[frame["m"] >= 1]
-    ends = steep[steep["m"].isin(steep["m"].agg(["min", "max"]))]
-
     def trends(risk: str) -> Outcome:
-        return (
-            rises("survival", frame, "m", "survival")
-            & falls("the margin", frame, "m", "margin")
-            & falls("the risk", frame, "m", risk)
-        )
+        both = falls("the margin", frame, "m", "margin") & falls("the risk", frame, "m", risk)
+        return rises("survival", frame, "m", "survival") & both
 
-    def peaks(margin: str) -> Outcome:
-        return rises("the margin", gentle, "m", margin) & falls("it", ends, "m", margin)
+    def peaks(top: float) -> Outcome:
+        m, margin = frame["m"], "fixed_trace_margin"
+        ends = frame[m.isin([m[m >= top].min(), m.max()]) & (m >= top)]
+        return rises("the margin", frame[m <= top], "m", margin) & falls("it", ends, "m", margin)
 
     return [
         Claim(
@@ -240,18 +224,15 @@ def stronger_preference(frame: pd.DataFrame) -> list[Claim]:
             "On Gaussian features of variance $k^{-m}$, a larger $m$ raises the SVM's survival, "
             "and lowers both its normalised margin and its risk.",
             trends(_RISK),
-            Control(
-                "A larger $m$ always lowers the interpolator's risk too.",
-                trends("interpolator_risk"),
-            ),
+            Control("A larger $m$ lowers the interpolator's risk.", trends("interpolator_risk")),
         ),
         Claim(
             "fixed-trace-margin",
             OURS,
             "If the variances $k^{-m}$ are rescaled to a fixed total, the SVM's margin rises up "
             "to $m = 1$, and is lower again at the steepest decay.",
-            peaks("fixed_trace_margin"),
-            Control("The margin also rises up to $m = 1$ without rescaling.", peaks("margin")),
+            peaks(1),
+            Control("At a fixed total variance, the margin rises up to $m = 1.5$.", peaks(1.5)),
         ),
     ]
 
@@ -262,7 +243,8 @@ def theorem_4(P: Parameters) -> Claim:
         (closed_form,), (score,) = op.gradient_weighted_margins(f, x), f(x)
         shifts = np.linalg.lstsq(f.slopes(x), [-score])[0]  # the shortest that cancel the score
         solved = np.sqrt(np.mean(shifts**2))
-        return {"amended": closed_form - solved, "printed": np.sign(score) * closed_form - solved}
+        forms = {"amended": 1, "printed": np.sign(score), "fewer": (1 - 1 / len(shifts)) ** -0.5}
+        return {form: factor * closed_form - solved for form, factor in forms.items()}
 
     def test(form: str) -> Outcome:
         return agree("the formula and a solution of the definition", frame[form], 1e-9)
@@ -274,7 +256,7 @@ def theorem_4(P: Parameters) -> Claim:
         "The gradient-weighted margin is "
         r"$\hat\alpha \cdot \phi(x) / (\sqrt d \, \|S\hat\alpha\|)$, as the proof has it.",
         test("printed"),
-        Control("The gradient-weighted margin needs no absolute value.", test("printed")),
+        Control(r"The gradient-weighted margin has $\sqrt{d - 1}$ for $\sqrt d$.", test("fewer")),
         Amendment(
             "misprint",
             r"The gradient-weighted margin is $|\hat\alpha \cdot \phi(x)| / (\sqrt d \, "
@@ -284,48 +266,51 @@ def theorem_4(P: Parameters) -> Claim:
     )
 
 
-def observations(frame: pd.DataFrame) -> list[Claim]:
+def observations(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     source, last = "Thesis, Section 3.4.1, observation", frame[frame["d"] == frame["d"].max()]
     setting = "For the binary interpolator on unweighted Fourier features,"
 
-    def rise(margin: str) -> Outcome:
-        return rises("the margin", frame, "d", margin) & rises("the risk", frame, "d", _RISK)
+    def rise(power: float) -> Outcome:
+        rows = frame.assign(it=frame["feature_margin"] / frame["d"] ** power)
+        margin = rises(f"the margin over $d^{{{power}}}$", rows, "d", "it")
+        return margin & rises("the risk", frame, "d", _RISK)
 
-    def fall(native: str) -> Outcome:
-        return falls("the native margin", frame, "d", native) & falls(
-            "the gradient-weighted one", frame, "d", "weighted_50"
-        )
+    def fall(power: float) -> Outcome:
+        native = _falls_faster("the native margin", frame, "d", "native_50", power)
+        return native & _falls_faster("the gradient-weighted one", frame, "d", "weighted_50", power)
 
-    def under(estimate: str) -> Outcome:
-        return always("its median is the smaller", frame[estimate] < frame["native_50"])
+    def under(factor: float) -> Outcome:
+        return always("the median is smaller", factor * frame["weighted_50"] < frame["native_50"])
 
     def overshoots(estimate: str) -> Outcome:
         logs = np.log10(last[estimate] / last["native_50"])
-        return mean_above(
-            "at the last $d$, the base-10 logarithm of their ratio", logs, 0
-        ) & always("no gradient-weighted margin exceeds the tangent's", frame["above_tangent"] == 0)
+        capped = always("the tangent's estimate is the larger", frame["above_tangent"] == 0)
+        return mean_above("at the last $d$, the base-10 logarithm of their ratio", logs, 0) & capped
 
     return [
         Claim(
             "observation-1",
             f"{source} 1",
-            f"{setting} the margin among features rises with $d$, although the risk does too.",
-            rise("feature_margin"),
-            Control("The native margin rises with $d$.", rise("native_50")),
+            f"{setting} the margin among features rises with $d$, although the risk does too. We "
+            "add that it rises faster than $d^{1/4}$.",
+            rise(0.25),
+            Control("The margin among features rises faster than $d^{3/4}$.", rise(0.75)),
         ),
         Claim(
             "observation-2",
             f"{source} 2",
-            f"{setting} the native and the gradient-weighted margin both fall as $d$ grows.",
-            fall("native_50"),
-            Control("The margin among features falls as $d$ grows.", fall("feature_margin")),
+            f"{setting} the native and the gradient-weighted margin both fall as $d$ grows. We "
+            "add that their medians fall faster than $d^{-3/4}$.",
+            fall(0.75),
+            Control("Both margins among inputs fall faster than $d^{-5/4}$.", fall(1.25)),
         ),
         Claim(
             "observation-3",
             f"{source} 3",
-            f"{setting} the gradient-weighted margin consistently underestimates the native one.",
-            under("weighted_50"),
-            Control("The tangent alone underestimates the native margin.", under("tangent_50")),
+            f"{setting} the median gradient-weighted margin always underestimates the native one.",
+            under(1),
+            Control(r"The native margin is always $2 \sqrt n$ times larger.", under(2 * P.n**0.5)),
+            method=r"The ratio tends to $\pi \sqrt{n/3}$, which is a tenth short of the control's.",
         ),
         Claim(
             "tangent-overshoots",
@@ -333,20 +318,15 @@ def observations(frame: pd.DataFrame) -> list[Claim]:
             f"{setting} at large $d$ the tangent alone overestimates the native margin. The "
             "gradient-weighted margin never exceeds the tangent's estimate.",
             overshoots("tangent_50"),
-            Control(
-                "The gradient-weighted margin overestimates the native one.",
-                overshoots("weighted_50"),
-            ),
+            Control("The gradient-weighted margin overshoots too.", overshoots("weighted_50")),
+            method="A direction has no neighbour, so the control takes the other estimate.",
         ),
         Claim(
             "observation-4",
             f"{source} 4",
             f"{setting} the native margins are widely spread below their median.",
-            _spread(frame, frame["native_40"]),
-            Control(
-                "The 60th percentile of the native margins lies well below their median.",
-                _spread(frame, frame["native_60"]),
-            ),
+            _spread(frame),
+            Control("The native margins are widely spread at the largest $d$.", _spread(last)),
             method="We have not seen the thesis's figure, its text gives no range of $d$, and our "
             r"frequencies are $\pi$ times the printed ones. So the statement would fail only if "
             "the spread were narrow at every size, and holds only if it is wide at every size.",
@@ -354,8 +334,13 @@ def observations(frame: pd.DataFrame) -> list[Claim]:
     ]
 
 
-def _spread(frame: pd.DataFrame, percentile: pd.Series) -> Outcome:
-    ratios = by_trial(frame.assign(ratio=percentile / frame["native_50"]), "d", "ratio")
+def _falls_faster(what: str, frame: pd.DataFrame, x: str, y: str, power: float) -> Outcome:
+    rows = frame.assign(it=frame[y] * frame[x] ** power)
+    return falls(f"{what} times ${x}^{{{power}}}$", rows, x, "it")
+
+
+def _spread(frame: pd.DataFrame) -> Outcome:
+    ratios = by_trial(frame.assign(ratio=frame["native_40"] / frame["native_50"]), "d", "ratio")
     wide = [positive(0.9 - ratio) for _, ratio in ratios.items()]
     return Outcome.of(
         wide[0] if len(set(wide)) == 1 else None,

@@ -14,17 +14,17 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
     def errors(data: str, n: int) -> pd.DataFrame:
         return by_trial(frame[(frame["data"] == data) & (frame["n"] == n)], "learner", "error")
 
-    genes, square = errors("genes", 48), errors("definitions", 384)
-
-    def alike(rows: pd.DataFrame) -> Outcome:
+    def alike(data: str, n: int) -> Outcome:
+        rows = errors(data, n)
         return mean_near("its error less the SVM's", rows["least squares"] - rows["SVM"], 0, 0.05)
 
-    def peaks(learner: str) -> Outcome:
-        others = square.drop(columns=learner).min(axis=1)
-        ends = np.maximum(errors("definitions", 96)[learner], errors("definitions", 768)[learner])
-        return mean_above(
-            "its error, divided by the best other learner's,", square[learner] / others, 2
-        ) & mean_above("divided by its own at 96 or 768 rows, it", square[learner] / ends, 2)
+    def peaks(learner: str, n: int) -> Outcome:
+        at, own = errors("definitions", n), frame[frame["learner"] == learner]
+        curve = by_trial(own[own["data"] == "definitions"], "n", "error")
+        level = pd.concat([at.drop(columns=learner), curve[[96, 768]]], axis=1).max(axis=1)
+        what = "its error, over the most of the other learners' and its own at 96 or 768 rows,"
+        rest = curve[n] / curve.drop(columns=n).max(axis=1)
+        return mean_above(what, curve[n] / level, 2) & mean_above("over its next worst it", rest, 1)
 
     method = "The splits share their rows, so the verdict is about this data set, and no wider one."
     return [
@@ -33,8 +33,8 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             "Trained on 48 of Khan's tumour samples, least squares tells the four classes apart "
             "about as well as the SVM.",
-            alike(genes),
-            Control("Least squares does as well as the SVM on 384 definitions.", alike(square)),
+            alike("genes", 48),
+            Control("Least squares matches the SVM on 192 definitions.", alike("definitions", 192)),
             method=f"The tolerance is under two of the 35 test rows. {method}",
         ),
         Claim(
@@ -42,8 +42,10 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             "On 384-dimensional embeddings of definitions, the error of least squares has a high "
             "peak at 384 training rows, which the SVM and ridge regression do not share.",
-            peaks("least squares"),
-            Control("The SVM's error has a high peak at 384 rows.", peaks("SVM")),
+            peaks("least squares", 384),
+            Control("The SVM's error has a high peak at 384 rows.", peaks("SVM", 384))
+            | Control("The error of least squares peaks at 288 rows.", peaks("least squares", 288))
+            | Control("The error of least squares peaks at 480 rows.", peaks("least squares", 480)),
             method=method,
         ),
     ]
@@ -51,45 +53,47 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
 
 def narrowing(frame: pd.DataFrame) -> list[Claim]:
     narrowness = frame["narrowness"]
-    narrowest, widest = (frame[narrowness == end] for end in (narrowness.max(), narrowness.min()))
+    narrowest = frame[narrowness == narrowness.max()]
+    wider = frame[narrowness == min(narrowness, key=lambda each: abs(each - 4))]
 
-    def proliferates(end: pd.DataFrame) -> Outcome:
-        return rises("the fraction", frame, "narrowness", "support_fraction") & mean_above(
-            "the last fraction", end["support_fraction"], 0.99
-        )
+    def full(end: pd.DataFrame) -> Outcome:
+        return mean_above("the last fraction", end["support_fraction"], 0.99)
 
-    def middle_regime(end: pd.DataFrame) -> Outcome:
-        return mean_above("the squared test error", end["squared_error"], 0.9) & mean_below(
-            "the classification error", end["interpolator_error"], 0.05
-        )
+    def faint(end: pd.DataFrame) -> Outcome:
+        return mean_above("the squared test error", end["squared_error"], 0.9)
 
+    def if_narrow(outcome: Outcome, overlap: float) -> Outcome:
+        narrow = narrowest["overlap"].max() < overlap
+        return outcome.provided(outcome.finding or narrow, "No kernel here is narrow enough.")
+
+    climbs = rises("the fraction", frame, "narrowness", "support_fraction")
+    right = mean_below("the classification error", narrowest["interpolator_error"], 0.05)
+    data = "On the digits, or the table given in their place,"
+    method = "A miss counts only if in every row of $K$ the other entries add up to less than"
     return [
         Claim(
             "proliferation-on-real-data",
             OURS,
-            "On the digits, or the table given in their place, the fraction of support vectors "
-            "rises to 1 as an RBF kernel narrows.",
-            proliferates(narrowest),
-            Control(
-                "Every point is a support vector even for the widest kernel.", proliferates(widest)
-            ),
+            f"{data} the fraction of support vectors rises to 1 as an RBF kernel narrows.",
+            if_narrow(climbs & full(narrowest), 1 / 2),
+            Control("A narrowness near 4 makes every point a support vector.", full(wider)),
+            method=f"{method} 1/2, which keeps every multiplier positive.",
         ),
         Claim(
             "middle-regime-on-real-data",
             OURS,
-            "On the digits, or the table given in their place, the interpolator with the narrowest "
-            "RBF kernel fails at regression on the labels, and succeeds at classification.",
-            middle_regime(narrowest),
-            Control(
-                "Regression fails and classification succeeds with the widest kernel.",
-                middle_regime(widest),
-            ),
+            f"{data} the interpolator with a narrow enough RBF kernel fails at regression on the "
+            "labels, and succeeds at classification.",
+            if_narrow(faint(narrowest) & right, 1 / 20),
+            Control("Regression already fails at a narrowness near 4.", faint(wider)),
+            method=f"{method} 1/20, since scores of that size leave a squared error of 0.9.",
         ),
     ]
 
 
 def random_features(frame: pd.DataFrame) -> Claim:
-    def test(limit: pd.Series | float) -> Outcome:
+    def test(shift: float) -> Outcome:
+        limit = frame["kernel_support_fraction"] + shift
         gaps = frame.assign(gap=(frame["support_fraction"] - limit).abs())
         last = gaps[gaps["d"] == gaps["d"].max()]["gap"]
         outcome = falls("the gap", gaps, "d", "gap") & mean_near("the last gap", last, 0, 0.05)
@@ -101,8 +105,9 @@ def random_features(frame: pd.DataFrame) -> Claim:
         OURS,
         "With more random Fourier features, the fraction of support vectors approaches that of the "
         "kernel which they imitate.",
-        test(frame["kernel_support_fraction"]),
-        Control("The fraction of support vectors approaches 1.", test(1)),
+        test(0),
+        Control("The fraction of support vectors ends 0.1 above the kernel's.", test(0.1))
+        | Control("The fraction of support vectors ends 0.1 below the kernel's.", test(-0.1)),
     )
 
 
@@ -124,8 +129,8 @@ def centring(features: Array, y: Array) -> Claim:
     return Claim(
         "centring-trap",
         OURS,
-        "With unequal classes, centring the features breaks the equality of the SVM and least "
-        "squares, and an intercept restores it.",
+        "With unequal classes, centring the narrowest kernel's features breaks the equality of the "
+        "SVM and least squares, and an intercept restores it.",
         test(features, y),
         Control(
             "Centring breaks the equality for equal classes too.", test(features[equal], y[equal])

@@ -1,19 +1,25 @@
 """The statements of Chapter 1, each with its test and its control."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 import overparam as op
 from overparam.chapters.regimes import Parameters
 from overparam.learners.least_squares import INTERPOLATES
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
-from overparam.report.outcomes import agree, always, falls, mean_above, mean_below, mean_near
+from overparam.report.formulas import follows
+from overparam.report.outcomes import agree, always, falls, mean_above, mean_near, rises
+from overparam.studies.bilevel import Learner
+from overparam.studies.sweep import Row
 
 _LIMITS = [(0, 0), (1, 0), (1, 0.5)]  # of the two risks, in each regime
 _NEAR = 0.05
+_BOTH: list[Learner] = ["real", "binary"]
 _SMALL = op.Bilevel(n=49, p=1.5, q=0.4, r=0.5)  # small enough to draw test points
 
 
@@ -22,16 +28,15 @@ def weights(bilevel: pd.DataFrame, decaying: pd.DataFrame) -> list[Claim]:
         totals = (rows["variance"] * (rows["last"] - rows["first"] + 1)).groupby(rows["q"]).sum()
         variances = rows.groupby("q")["variance"]
         steps = np.diff(variances.first() / variances.last())
-        return agree("the mean variance and 1", totals / rows["last"].max() - 1, 1e-9) & always(
-            "the next $q$ brings the two levels closer", steps < 0
-        )
+        closer = always("the next $q$ brings the two levels closer", steps < 0)
+        return agree("the mean variance and 1", totals / rows["last"].max() - 1, 1e-9) & closer
 
     def concentrates(shares: pd.Series) -> Outcome:
-        return always("the next $m$ gives those five a larger share", np.diff(shares) > 0)
+        return always("the next $m$ gives a larger share", np.diff(shares) > 0)
 
     unit_tail = bilevel.assign(variance=bilevel["variance"].where(bilevel["first"] == 1, 1))
-    five = decaying[decaying["k"] == 5]["cumulative_share"]
-    first_five = decaying[decaying["k"] <= 5].groupby("m")["variance"].sum()
+    shares = decaying.pivot(index="m", columns="k", values="cumulative_share")
+    fifth = shares[5] - shares[4]
     return [
         Claim(
             "bilevel-weights",
@@ -45,61 +50,60 @@ def weights(bilevel: pd.DataFrame, decaying: pd.DataFrame) -> list[Claim]:
             "Thesis, Figure 1.2",
             "With the variances $k^{-m}$, a larger $m$ concentrates the variance on the early "
             "features, such as the first five.",
-            concentrates(five),
-            Control("A larger $m$ raises the first five variances.", concentrates(first_five)),
+            concentrates(shares[5]),
+            Control("A larger $m$ raises the fifth feature's own share.", concentrates(fifth)),
         ),
     ]
 
 
 def formulas(P: Parameters) -> Claim:
-    problem = op.GaussianFeatures(_SMALL)
+    rng = op.random_stream(P.seed, "formulas, training")
+    problems = {q: op.GaussianFeatures(replace(_SMALL, q=q)) for q in (0.1, 0.4, 0.8)}
+    samples = {q: problem.sample(_SMALL.n, rng) for q, problem in problems.items()}
+    fits = {q: op.min_norm_interpolator(s.X, s.y) for q, s in samples.items()}
 
-    def formula_less_estimate(rng: Generator) -> dict[str, float]:
-        train, test = (problem.at(rng.standard_normal((n, _SMALL.d))) for n in (_SMALL.n, 2000))
-        fit = op.min_norm_interpolator(train.X, train.y)
-        found, scores, truth = problem.risks(fit), fit.scores(test.X), test.targets
-        stray = scores - found["survival"] * truth
-        return {
-            "survival": found["survival"] - np.mean(scores * truth),
-            "unscaled": fit.weights[0] - np.mean(scores * truth),
-            "contamination": found["contamination"] - np.std(stray),
-            "regression risk": found["regression_risk"] - np.mean((scores - truth) ** 2),
-            "classification risk": found["classification_risk"] - np.mean(scores * truth < 0),
-        }
+    def on_new_points(rng: Generator) -> Iterator[Row]:
+        Z = rng.standard_normal((1000, _SMALL.d))
+        for q, fit in fits.items():
+            test, found = problems[q].at(Z), problems[q].risks(fit)
+            scores, truth = fit.scores(test.X), test.targets
+            SU, CN, R = found["survival"], found["contamination"], found["regression_risk"]
+            for measure, values, formula, rival in (
+                ("SU", scores * truth, SU, fit.weights[0]),
+                ("CN", (scores - SU * truth) ** 2, CN**2, CN**2),
+                ("R", (scores - truth) ** 2, R, (1 - SU) ** 2),
+                ("C", scores * truth < 0, found["classification_risk"], CN / SU / np.pi),
+            ):
+                yield {"q": q, "of": measure, "mean": values.mean(), "ours": formula, "not": rival}
 
-    def test(frame: pd.DataFrame) -> Outcome:
-        first, second, third, fourth = (
-            mean_near(f"the formula's error in {name}", frame[name], 0, 0.02)
-            for name in ("survival", "contamination", "regression risk", "classification risk")
-        )
-        return first & second & third & fourth
-
-    gaps = op.sweep(formula_less_estimate, trials=P.trials, seed=(P.seed, "formulas"))
+    frame = op.sweep(on_new_points, trials=P.trials, seed=(P.seed, "formulas"))
+    wrong = {
+        "SU": r"Survival lacks the factor $\sqrt{\lambda_t}$.",
+        "R": "The regression risk lacks the contamination.",
+        "C": "The classification risk lacks the arctangent.",
+    }
+    ours = frame["ours"]
+    rivals = {words: frame["not"].where(frame["of"] == of, ours) for of, words in wrong.items()}
     return Claim(
         "survival-and-contamination",
         "Thesis, Equations 1.3 and 1.5",
         "For Gaussian features, survival is the part of a score that follows the true feature, and "
         "contamination the standard deviation of the rest. With our formulas they give both risks.",
-        test(gaps),
-        Control(
-            r"Survival is read off the weight, without the factor $\sqrt{\lambda_t}$.",
-            test(gaps.assign(survival=gaps["unscaled"])),
-        ),
-        method="Each formula is compared with an estimate from 2,000 new points. Forty such "
-        "estimates have a standard error of at most about 0.003, so they can resolve 0.02.",
+        *follows("the estimate", frame, "mean", ours, cells=["q"], curves=["of"], rivals=rivals),
+        method="Three binary interpolators are fixed. A trial estimates the survival, the squared "
+        "contamination and both risks of each, without bias, from 1,000 new points.",
     )
 
 
 def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    real, binary, svm = (
-        frame[frame["learner"] == name].reset_index() for name in ("real", "binary", "svm")
-    )
+    rows = frame.set_index(["learner", "q", "trial"])
+    real, binary, svm = (rows.loc[name].reset_index() for name in ("real", "binary", "svm"))
     last = P.ensembles[-1]
+    late = last.d / last.head >= 3 * P.n * np.log(P.n)
 
     def both_fall(measure: str) -> Outcome:
-        return falls(f"the real interpolator's {measure}", real, "q", measure) & falls(
-            f"the binary one's {measure}", binary, "q", measure
-        )
+        first = falls(f"the real interpolator's {measure}", real, "q", measure)
+        return first & falls(f"the binary one's {measure}", binary, "q", measure)
 
     def joins(other: pd.DataFrame) -> Outcome:
         gaps = (svm["classification_risk"] - other["classification_risk"])[svm["q"] == last.q]
@@ -112,20 +116,17 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "With bi-level Gaussian features, survival falls as $q$ grows.",
             both_fall("survival"),
             Control("Contamination falls as $q$ grows.", both_fall("contamination")),
+            method="A direction has no neighbour, so the control takes the score's other part.",
         ),
         Claim(
             "svm-joins-interpolator",
             OURS,
-            r"In the draws of Figure 1.3 at its largest $q$, where the total variance is well over "
-            r"$2n \log n$ times that of any one feature, the SVM has the binary interpolator's "
-            r"risk.",
-            joins(binary).provided(
-                last.d / last.head >= 3 * P.n * np.log(P.n), "No $q$ here is so large."
-            ),
+            r"At the largest $q$ of Figure 1.3, where the total variance is over $3n \log n$ times "
+            "that of any one feature, the SVM has the binary interpolator's risk in every draw.",
+            joins(binary).provided(late, "No $q$ here is so large."),
             Control("The SVM has the real interpolator's risk.", joins(real)),
-            method=r"Chapter 9 finds the change complete at $3n \log n$, so we ask for that. The "
-            "tolerance is too small to see in Figure 1.3, and allows for a rare draw with one "
-            "point just off the margin.",
+            method=r"Chapter 9 finds the change complete at $3n \log n$. The tolerance is too "
+            "small to see in Figure 1.3, and allows for a rare point just off the margin.",
         ),
     ]
 
@@ -133,34 +134,51 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
 def crossover(P: Parameters) -> Claim:
     def test(ensemble: op.Bilevel) -> Outcome:
         regression, classification = _in_the_middles(P, ensemble)[1]
-        return mean_below("the regression risk", regression, 1 - _NEAR) & mean_above(
-            "the classification risk", classification, _NEAR
-        )
+        first = mean_above("the regression risk's distance from 1", abs(regression - 1), _NEAR)
+        return first & mean_above("the classification risk", classification, _NEAR)
 
+    narrow = (P.p - 1) / 2 < np.log(81) / np.log(P.n)
     return Claim(
         "smooth-crossover",
         OURS,
-        "At the sizes of Figure 1.3, both risks in the middle of regime 2 are still more than "
-        f"{_NEAR} from their limits.",
-        test(P.ensembles[0]),
-        Control("With the larger $p$, both risks are as far from their limits.", test(P.sharp)),
+        r"In Figure 1.3, whose regime 2 is narrower than $\log 81 / \log n$, both risks in the "
+        f"middle of that regime are still more than {_NEAR} from their limits.",
+        test(P.ensembles[0]).provided(narrow, "Regime 2 is not so narrow here."),
+        Control("With the larger $p$, both risks are still far from their limits.", test(P.sharp)),
     )
 
 
 def theorem(P: Parameters) -> list[Claim]:
     middles = _in_the_middles(P, P.sharp)
     ranges = "$0 < q < 1 - r$", "$1 - r < q < 1 - r + (p - 1)/2$", "$q > 1 - r + (p - 1)/2$"
+    qs = [edge + side for edge in op.Bilevel(625, 4, 1, 0.25).thresholds for side in (-0.05, 0.05)]
+    growing = pd.concat(  # at these n, the number of favoured features needs no rounding
+        op.bilevel_risks(n, 4, qs, 0.25, learner=_BOTH, trials=P.trials, seed=P.seed).assign(n=n)
+        for n in (5**4, 10**4)
+    )
+
+    def drifts(place: int, regime: int) -> Outcome:
+        """Whether, at ``qs[place]``, the risk whose threshold is near moves as in `regime`."""
+        task = place // 2
+        name, trend = ("regression", "classification")[task], rises if regime > task else falls
+        rows = growing[(growing["q"] == qs[place]) & (growing["learner"] == _BOTH[task])]
+        return trend(f"the {name} risk at $q = {qs[place]:g}$", rows, "n", f"{name}_risk")
 
     def near(regime: int, limits: tuple[float, float]) -> Outcome:
         regression, classification = middles[regime]
-        return mean_near("the regression risk", regression, limits[0], _NEAR) & mean_near(
-            "the classification risk", classification, limits[1], _NEAR
-        )
+        first = mean_near("the regression risk", regression, limits[0], _NEAR)
+        return first & mean_near("the classification risk", classification, limits[1], _NEAR)
 
-    def test(regime: int, limits: tuple[float, float]) -> Outcome:
+    def arrives(regime: int) -> Outcome:
         arrived = any(near(regime, each).finding for each in _LIMITS)
-        return near(regime, limits).provided(arrived, "At this size no limit has been reached.")
+        return near(regime, _LIMITS[regime]).provided(arrived, "No limit has been reached yet.")
 
+    def wider(place: int, regime: int) -> Control:
+        change = f"Regime {regime + 1} {'ends 0.1 later' if place % 2 else 'starts 0.1 sooner'}."
+        return Control(change, drifts(place, regime))
+
+    edges = drifts(0, 0), drifts(1, 1) & drifts(2, 1), drifts(3, 2)
+    controls = wider(1, 0), wider(0, 1) | wider(3, 1), wider(2, 2)
     return [
         Claim(
             f"theorem-1-regime-{regime + 1}",
@@ -168,13 +186,12 @@ def theorem(P: Parameters) -> list[Claim]:
             f"With bi-level Gaussian features and {ranges[regime]}, the real interpolator's "
             f"regression risk tends to {limits[0]}, and the binary interpolator's classification "
             f"risk to {limits[1]}.",
-            test(regime, limits),
-            Control(
-                "The two risks tend to another regime's limits.", test(regime, _LIMITS[regime - 1])
-            ),
-            method="It is judged at the regime's middle $q$, in the ensemble with the larger $p$. "
-            "The tolerance is a tenth of the least distance between two regimes' limits. A finite "
-            "$n$ counts against the theorem only if it is near a rival limit.",
+            arrives(regime) & edges[regime],
+            controls[regime],
+            method="The limits are judged at the regime's middle, with the larger $p$, to a tenth "
+            "of the least distance between two regimes' limits. A finite $n$ counts against them "
+            "only if it is near a rival limit. At 0.05 from a threshold, with $p = 4$ and "
+            "$r = 1/4$, no limit is within reach, and the risk must only move towards it.",
         )
         for regime, limits in enumerate(_LIMITS)
     ]
@@ -183,23 +200,23 @@ def theorem(P: Parameters) -> list[Claim]:
 def range_of_q(P: Parameters) -> Claim:
     Z = op.random_stream(P.seed, "q = 0").standard_normal((_SMALL.n, _SMALL.d))
 
-    def test(problem: op.GaussianFeatures) -> Outcome:
-        sample = problem.at(Z)
+    def test(variances: op.Bilevel | ArrayLike) -> Outcome:
+        sample = op.GaussianFeatures(variances).at(Z)
         misses = op.min_norm_interpolator(sample.X, sample.y).scores(sample.X) - sample.y
         return agree("the score and the label", misses, INTERPOLATES)
 
-    printed = test(op.GaussianFeatures(np.arange(_SMALL.d) < _SMALL.s))
+    printed, nearly = (test(np.arange(_SMALL.d) < s) for s in (_SMALL.s, _SMALL.n - 1))
     return Claim(
         "theorem-1-range",
         "Thesis, Theorem 1",
         "The first regime includes $q = 0$, so a binary interpolator exists there.",
         printed,
-        Control("A binary interpolator exists at $q = 0$.", printed),
+        Control("At $q = 0$, $n - 1$ favoured features can fit $n$ labels.", nearly),
         Amendment(
             "misprint",
-            "The first regime needs $q > 0$, as Definition 1.3.5 does. At $q = 0$ only $s <"
-            " n$ features have any variance, and they cannot fit $n$ labels.",
-            test(op.GaussianFeatures(replace(_SMALL, q=0.01))),
+            "The first regime needs $q > 0$, as Definition 1.3.5 does. At $q = 0$ only "
+            "$s < n$ features have any variance, and they cannot fit $n$ labels.",
+            test(replace(_SMALL, q=0.01)),
         ),
     )
 
@@ -207,11 +224,7 @@ def range_of_q(P: Parameters) -> Claim:
 def _in_the_middles(P: Parameters, ensemble: op.Bilevel) -> list[tuple[pd.Series, pd.Series]]:
     """Theorem 1's two risks, in the middle of each regime."""
     n, p, qs, r = ensemble.n, ensemble.p, ensemble.regime_middles, ensemble.r
-    frame = op.bilevel_risks(n, p, qs, r, learner=["real", "binary"], trials=P.trials, seed=P.seed)
-    return [
-        (
-            rows[rows["learner"] == "real"]["regression_risk"],
-            rows[rows["learner"] == "binary"]["classification_risk"],
-        )
-        for _, rows in frame.groupby("q")
-    ]
+    frame = op.bilevel_risks(n, p, qs, r, learner=_BOTH, trials=P.trials, seed=P.seed)
+    table = frame.pivot(index="trial", columns=["learner", "q"])
+    real, binary = table["regression_risk"]["real"], table["classification_risk"]["binary"]
+    return [(real[q], binary[q]) for q in qs]

@@ -11,8 +11,8 @@ import overparam as op
 from overparam.chapters.support_vectors import PRINTED_TABLE, PRINTED_X, Parameters
 from overparam.learners.ridge import ridge_solution
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
-from overparam.report.findings import by_trial
-from overparam.report.outcomes import agree, always, mean_above, mean_below, mean_near
+from overparam.report.formulas import follows
+from overparam.report.outcomes import agree, always, mean_below
 from overparam.studies.sweep import Row
 
 _EQUAL = 1e-8  # the largest difference between two computed weights that counts as none
@@ -71,7 +71,9 @@ def random_problems(P: Parameters) -> pd.DataFrame:
                 "lemma-2-4": (slope * size.max() <= 1 + 1e-9) == fit.support.all(),
                 "not lemma-2-4": (slope * x.max() <= 1 + 1e-9) == fit.support.all(),
                 "ridge-closed-form": np.abs(fit.weights - ridge_solution(x, strength)).max(),
-                "not ridge-closed-form": np.abs(fit.weights - interpolator).max(),
+                "not ridge-closed-form": np.abs(
+                    fit.weights - ridge_solution(x, 1.001 * strength)
+                ).max(),
                 "tikhonov": interpolator[0] - x @ y / (x @ x + strength**2),
                 "not tikhonov": interpolator[0] - x @ y / (x @ x + strength),
             }
@@ -86,14 +88,14 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
         what = "the rule" if event == "all_support" else "the strict rule for the multipliers"
         return always(f"{what} agrees with the solver", rule == frame[event])
 
-    printed, strict = predicts(frame["printed_rule"]), predicts(probe > 1)
+    positive = "all_multipliers_positive"
     return [
         Claim(
             "theorem-2",
             "Thesis, Theorem 2",
             rf"{_ON_RIDGE} every point is a support vector exactly when $\lambda$ exceeds the root "
             r"of $\sum_i |x_i| (\|x\|_\infty - x_i)$.",
-            printed,
+            predicts(frame["printed_rule"]),
             Control("The amended threshold is raised by 0.1%.", predicts(probe >= 1.001)),
             Amendment(
                 "misprint",
@@ -109,14 +111,14 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Theorem 2",
             rf"{_ON_RIDGE} the condition for every point to be a support vector is the strict "
             r"inequality $\lambda > \lambda_T$.",
-            strict,
-            Control("At the threshold itself, some point is no support vector.", strict),
+            predicts(probe > 1),
+            Control("At the threshold, no multiplier is 0.", predicts(probe >= 1, positive)),
             Amendment(
                 "misprint",
                 r"Every point is a support vector when $\lambda \ge \lambda_T$, equality "
                 "included. The strict inequality is the condition for every multiplier to be "
                 "positive.",
-                predicts(probe >= 1) & predicts(probe > 1, "all_multipliers_positive"),
+                predicts(probe >= 1) & predicts(probe > 1, positive),
             ),
             method=_PROBES,
         ),
@@ -159,7 +161,7 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
             "ridge-closed-form",
             OURS,
             "the closed form for the set of support vectors gives every weight of the SVM.",
-            "The interpolator's weights stand in for the closed form.",
+            "The closed form is taken at a strength that is 0.1% too high.",
         ),
         (
             "tikhonov",
@@ -183,8 +185,8 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
 
 
 def support(frame: pd.DataFrame) -> Claim:
-    def test(threshold: str) -> Outcome:
-        fraction, short = frame["fraction"], frame["lambda"] < frame[threshold]
+    def test(factor: float) -> Outcome:
+        fraction, short = frame["fraction"], frame["lambda"] < factor * frame["threshold"]
         right = (fraction.diff().fillna(0) >= 0) & ((fraction < 1) == short)
         return always("the solver's count behaves in this way", right)
 
@@ -193,39 +195,40 @@ def support(frame: pd.DataFrame) -> Claim:
         "Thesis, Figure 2.4",
         f"{_ON_RIDGE} the fraction of support vectors grows with the strength, and reaches 1 at "
         "the threshold.",
-        test("threshold"),
-        Control(
-            "The fraction first reaches 1 at the printed threshold.", test("printed_threshold")
-        ),
+        test(1),
+        Control("The fraction of support vectors reaches 1 at 95% of the threshold.", test(0.95)),
     )
 
 
 def path(frame: pd.DataFrame) -> list[Claim]:
-    steps = frame.groupby("weight")[["alpha_1", "spurious", "contribution"]].diff().dropna()
+    frame = frame.assign(nearly=frame["lambda"] ** 0.9 * frame["spurious"])
+    steps = frame.groupby("weight").diff().dropna()
 
-    def moves(column: str, way: int) -> Outcome:
-        words = rf"the next $\lambda$ does not {'lower' if way > 0 else 'raise'} it"
-        return always(words, way * steps[column] > -_EQUAL)
+    def falls(column: str) -> Outcome:
+        return always(r"the next $\lambda$ lowers it", steps[column] < -_EQUAL)
+
+    def never_falls(column: str) -> Outcome:
+        return always(r"the next $\lambda$ does not lower it", steps[column] > -_EQUAL)
 
     return [
         Claim(
             "true-weight-falls",
             "Thesis, Figure 2.5",
             f"{_ON_RIDGE} the SVM's weight on the true feature falls as the strength grows.",
-            moves("alpha_1", -1),
-            Control("Each spurious weight falls as the strength grows.", moves("spurious", -1)),
+            falls("alpha_1"),
+            Control("Each spurious weight falls as the strength grows.", falls("spurious")),
         ),
         Claim(
             "spurious-weights-rise",
             "Thesis, Section 2.3",
             f"{_ON_RIDGE} each of the SVM's spurious weights rises as the strength grows.",
-            moves("spurious", 1),
-            Control("Each spurious weight rises with the strength.", moves("spurious", 1)),
+            never_falls("spurious"),
+            Control(r"No $\lambda^{0.9} |\hat\alpha_{i+1}|$ ever falls.", never_falls("nearly")),
             Amendment(
                 "error",
                 r"As the strength $\lambda$ grows, each spurious feature's share of its point's "
-                r"margin, $\lambda |\hat\alpha_{i+1}|$, rises. The weight itself need not.",
-                moves("contribution", 1),
+                r"margin, $\lambda |\hat\alpha_{i+1}|$, never falls. The weight itself can.",
+                never_falls("contribution"),
             ),
         ),
     ]
@@ -253,36 +256,21 @@ def worked_example() -> Claim:
 
 
 def growth(frame: pd.DataFrame) -> list[Claim]:
-    uniform, gaussian = (
-        by_trial(frame[frame["inputs"] == name], "n", "per_point")
-        for name in ("uniform", "Gaussian")
-    )
-    n = uniform.columns.to_numpy()
+    n, theory, uniform = frame["n"], frame["theory"], frame["inputs"] == "uniform"
+    flat, size = frame[uniform], n[uniform]
 
     def bounded(order: ArrayLike) -> Outcome:
-        ratios = pd.concat([uniform, gaussian], axis=1) / np.tile(order, 2)
-        worst = ratios.iloc[:, int(ratios.mean().argmax())]
-        return mean_below(
-            "at its worst $n$, the squared threshold over the squared order", worst, 1
-        )
+        rows = frame.assign(ratio=frame["per_point"] / order)
+        ratios = rows.pivot(index="trial", columns=["inputs", "n"], values="ratio")
+        what = "at its worst $n$, the squared threshold over the squared order"
+        return mean_below(what, ratios[ratios.mean().idxmax()], 1)
 
-    def late(table: pd.DataFrame) -> pd.Series:
-        return table.iloc[:, -1] / table.iloc[:, -5]
-
-    def levels_off(flat: pd.DataFrame, rising: pd.DataFrame) -> Outcome:
-        what = "the factor by which it grows over the last sixteenfold rise in $n$"
-        return mean_near(f"for uniform inputs, {what}", late(flat), 1, 0.05) & mean_above(
-            "for Gaussian inputs, that factor", late(rising), 1.1
-        )
-
-    def formula(values: ArrayLike) -> Outcome:
-        ratios = uniform / np.asarray(values)
-        few = mean_near(
-            "up to 64 points, the ratio to the formula", ratios.loc[:, :64].mean(axis=1), 1, 0.06
-        )
-        return few & mean_near("beyond that, the ratio", ratios.loc[:, 65:].mean(axis=1), 1, 0.02)
-
-    theory = frame[frame["inputs"] == "uniform"].groupby("n")["theory"].first()
+    what, limit = r"$\lambda_T^2 / n$", theory.mask(uniform, 1 / 6)
+    logarithmic = limit.where(uniform, np.log(n) * theory.max() / np.log(n.max()))
+    rivals = {
+        "The mean squared threshold is $n/6$.": 1 / 6,
+        "The mean squared threshold is $(n - 1)/6$.": (size - 1) / (6 * size),
+    }
     return [
         Claim(
             "threshold-bound",
@@ -290,30 +278,32 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             r"The threshold $\lambda_T$ of ridge features is $O(\sqrt{n \log n})$, for uniform and "
             "for Gaussian inputs.",
             bounded(np.log(n)),
-            Control(r"The threshold is at most $\sqrt{n / \log n}$.", bounded(1 / np.log(n))),
+            Control(r"The threshold is at most $\sqrt n$.", bounded(1)),
             method="No simulation can refute an unnamed constant, so we ask for the constant 1.",
         ),
         Claim(
             "threshold-order",
             OURS,
-            r"On ridge features, $\lambda_T^2 / n$ levels off for uniform inputs, and keeps "
-            "growing for Gaussian ones.",
-            levels_off(uniform, gaussian),
-            Control(
-                "The ratio levels off for Gaussian inputs, and grows for uniform ones.",
-                levels_off(gaussian, uniform),
+            rf"On ridge features, {what} levels off at 1/6 for uniform inputs. For Gaussian ones "
+            r"it keeps growing, as $m \sqrt{2/\pi} - 1$ for the mean largest input $m$.",
+            *follows(
+                what,
+                frame,
+                "per_point",
+                limit,
+                cells=["n"],
+                curves=["inputs"],
+                error=(1 / (n * theory)).mask(uniform, 3 / n),
+                rivals={rf"For Gaussian inputs, {what} is a multiple of $\log n$.": logarithmic},
             ),
-            method="The formulas of the chapter predict the factors 1.00 and 1.3. The thesis gives "
-            "only an upper bound, with which both agree.",
+            method="The uniform limit is too large by the share $3/(n + 2)$. The Gaussian formula "
+            "omits the covariance of $m$ with the mean size of an input, which is at most $1/n$.",
         ),
         Claim(
             "threshold-growth",
             OURS,
             r"For $n$ uniform inputs, the mean of $\lambda_T^2$ is $n(n-1) / (6(n+2))$.",
-            formula(theory),
-            Control(r"The mean of $\lambda_T^2$ is $n/6$ at every $n$.", formula(1 / 6)),
-            method="Up to 64 points the formula is on average 15% under its limit, and the "
-            "tolerance is less than half of that. Larger samples vary less, and get a tighter one.",
+            *follows(what, flat, "per_point", flat["theory"], cells=["n"], rivals=rivals),
         ),
     ]
 

@@ -1,34 +1,50 @@
 """The statements of Chapter 2 about general features, each with its test and its control."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
 
 import overparam as op
 from overparam.chapters.support_vectors import Parameters
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.outcomes import agree, always, below, mean_above, rises
-from overparam.studies.sweep import Row
 
 _ARRIVED = 0.1  # degrees
 
 
-def gaussian_support(frame: pd.DataFrame) -> list[Claim]:
-    isotropic, bilevel = frame[frame["panel"] == "a"], frame[frame["panel"] == "b"]
+def proliferation(gaussian: pd.DataFrame, fourier: pd.DataFrame, P: Parameters) -> list[Claim]:
+    a, b = (gaussian[gaussian["panel"] == panel] for panel in "ab")
+    totals = b["q"].map({each.q: each.d / each.head for each in P.ensembles})
+
+    def claim(name: str, figure: str, change: str, frame: pd.DataFrame, x: str) -> Claim:
+        total, early = (frame["d"], 2) if x == "d" else (totals, 0.5)
+
+        def test(start: float) -> Outcome:
+            first = frame["fraction"][total == total[total >= start].min()]
+            most = mean_above("at the first size with that total variance, it", first, 0.95)
+            return rises("the fraction", frame, x, "fraction") & most
+
+        return Claim(
+            f"{name}-proliferation",
+            f"Thesis, Figure {figure}",
+            f"The fraction of training points that are support vectors rises as {change}. We add "
+            r"that it is above 0.95 once the total variance is $3n \log n$ times the largest.",
+            test(3 * P.n * np.log(P.n)),
+            Control(
+                f"The fraction passes 0.95 at a total variance of ${early}n$ times the largest.",
+                test(early * P.n),
+            ),
+            method=r"Chapter 9 finds the change complete at $3n \log n$.",
+        )
+
     return [
-        _proliferation("gaussian", "2.1a", "isotropic Gaussian features are added", isotropic, "d"),
-        _proliferation("bilevel", "2.1b", "bi-level variances become more equal", bilevel, "q"),
+        claim("gaussian", "2.1a", "isotropic Gaussian features are added", a, "d"),
+        claim("bilevel", "2.1b", "bi-level variances become more equal", b, "q"),
+        claim("fourier", "2.2", "Fourier features are added", fourier, "d"),
     ]
 
 
-def fourier_support(frame: pd.DataFrame) -> Claim:
-    return _proliferation("fourier", "2.2", "Fourier features are added", frame, "d")
-
-
-def exact_test(frame: pd.DataFrame) -> list[Claim]:
+def exact_test(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     full = frame["all_support"]
 
     def equal(chosen: pd.Series) -> Outcome:
@@ -48,8 +64,8 @@ def exact_test(frame: pd.DataFrame) -> list[Claim]:
             "When every training point is a support vector, the SVM is the binary interpolator.",
             equal(full),
             Control(
-                "The two are equal once nine tenths of the points are support vectors.",
-                equal(frame["fraction"] >= 0.9),
+                "The SVM is the interpolator once all points but one are support vectors.",
+                equal(frame["fraction"] > 1 - 1.5 / P.n),
             ),
         ),
         Claim(
@@ -66,36 +82,29 @@ def exact_test(frame: pd.DataFrame) -> list[Claim]:
     ]
 
 
-def descent_paths(frame: pd.DataFrame, X: Array, y: Array, far: Array) -> list[Claim]:
-    """`far` holds the weights of logistic descent when the log of its steps is 1,000 and 10,000."""
-    squared = frame[(frame["panel"] == "b") & (frame["loss"] == "squared")].set_index("step")
-    limits = {
-        "svm": op.hard_margin_svm(X, y).weights,
-        "interpolator": op.min_norm_interpolator(X, y).weights,
-    }
-    apart = op.angle_degrees(*limits.values()) > 10 * _ARRIVED
+def descent_paths(X: Array, y: Array, squared: Array, logistic: Array) -> list[Claim]:
+    """The last two hold the weights of descent at a late time, and at ten times that time."""
+    svm, interpolator = op.hard_margin_svm(X, y).weights, op.min_norm_interpolator(X, y).weights
+    apart = op.angle_degrees(svm, interpolator) > 10 * _ARRIVED
 
-    def arrives(earlier: float, last: float) -> Outcome:
+    def arrives(path: Array, limit: Array) -> Outcome:
+        earlier, last = (op.angle_degrees(weights, limit) for weights in path)
         outcome = below("the last angle to it, in degrees,", round(last, 3), _ARRIVED)
         decided = last < _ARRIVED or last > 0.9 * earlier
         return outcome.provided(decided, "The run is still closing in.").provided(
             apart, "In this draw the SVM and the interpolator are too close to tell apart."
         )
 
-    def by_squares(limit: str) -> Outcome:
-        angles = squared[f"to_{limit}"]
-        return arrives(angles.loc[: angles.index[-1] // 10].iloc[-1], angles.iloc[-1])
-
-    def by_logistic(limit: str) -> Outcome:
-        return arrives(*(op.angle_degrees(w, limits[limit]) for w in far))
-
     return [
         Claim(
             "squared-descent",
             "Thesis, Section 2.1",
             "Gradient descent from zero on the squared loss converges to the interpolator.",
-            by_squares("interpolator"),
-            Control("Descent on the squared loss converges to the SVM.", by_squares("svm")),
+            arrives(squared, interpolator),
+            Control(
+                "Descent on the squared loss ends a fifth of the way from interpolator to SVM.",
+                arrives(squared, 0.8 * interpolator + 0.2 * svm),
+            ),
             method="The draw is that of Figure 2.3b, where the two limits differ. A run that has "
             "come to rest elsewhere fails; one that is still closing in decides nothing.",
         ),
@@ -104,10 +113,10 @@ def descent_paths(frame: pd.DataFrame, X: Array, y: Array, far: Array) -> list[C
             "Thesis, Section 2.1",
             "On separable data, gradient descent on the logistic loss converges to the SVM, which "
             "we read as convergence in direction.",
-            by_logistic("svm"),
+            arrives(logistic, svm),
             Control(
-                "Descent on the logistic loss converges to the interpolator.",
-                by_logistic("interpolator"),
+                "Descent on the logistic loss ends a fifth of the way from SVM to interpolator.",
+                arrives(logistic, 0.8 * svm + 0.2 * interpolator),
             ),
             method="No computer can take enough steps. After 10,000 plain steps, each further one "
             "changes the gradient so little that descent follows a differential equation, and we "
@@ -117,57 +126,26 @@ def descent_paths(frame: pd.DataFrame, X: Array, y: Array, far: Array) -> list[C
 
 
 def useful_features(P: Parameters) -> Claim:
-    def mean_products(rng: Generator) -> Iterator[Row]:
-        first, second, signal = rng.standard_normal((3, 1000))
-        copies = (first + signal) / np.sqrt(2), (second + signal) / np.sqrt(2)
-        for model, (u, v), y in (
-            ("independent", (first, second), op.sign(first + second)),
-            ("copies", copies, op.sign(signal)),
-        ):
-            yield {"model": model, "with_label": np.mean(u * y), "with_other": np.mean(u * v)}
+    first, second, signal = op.random_stream(P.seed, "useful").standard_normal((3, 200, 1000))
 
-    pairs = {
-        "independent": "two independent features that are labelled by their sum",
-        "copies": "two noisy copies",
-    }
+    def test(pair: str, u: Array, v: Array, y: Array) -> Outcome:
+        useful = mean_above(f"for {pair}, the correlation with the label", (u * y).mean(1), 0.05)
+        return useful & mean_above("their correlation with each other", (u * v).mean(1), 0.05)
 
-    def test(model: str) -> Outcome:
-        rows = frame[frame["model"] == model]
-        useful = mean_above(
-            f"for {pairs[model]}, the correlation with the label", rows["with_label"], 0.05
-        )
-        return useful & mean_above("their correlation with each other", rows["with_other"], 0.05)
-
-    frame = op.sweep(mean_products, trials=P.trials, seed=(P.seed, "useful"))
+    independent = test("two independent features", first, second, np.sign(first + second))
+    copies = (first + signal) / np.sqrt(2), (second + signal) / np.sqrt(2)
     return Claim(
         "useful-features-correlate",
         "Thesis, Section 2.3.1",
         "Features that each correlate with the label also correlate with each other.",
-        test("independent"),
-        Control(
-            "Two independent features correlate when their sum is the label.", test("independent")
-        ),
+        independent,
+        Control("Two independent features correlate when their sum is the label.", independent),
         Amendment(
             "ambiguity",
             "Features that are noisy copies of one signal correlate with the label and with"
             " each other. This is the case that the passage has in mind.",
-            test("copies"),
+            test("two noisy copies", *copies, np.sign(signal)),
         ),
-        method="No sample proves that a correlation is exactly 0, so we take it to mean 0.05.",
-    )
-
-
-def _proliferation(name: str, figure: str, change: str, frame: pd.DataFrame, x: str) -> Claim:
-    def test(rows: pd.DataFrame) -> Outcome:
-        return rises("the fraction", rows, x, "fraction")
-
-    return Claim(
-        f"{name}-proliferation",
-        f"Thesis, Figure {figure}",
-        f"The fraction of training points that are support vectors rises as {change}.",
-        test(frame),
-        Control(
-            "The fraction of points beyond the margin rises.",
-            test(frame.assign(fraction=1 - frame["fraction"])),
-        ),
+        method="No sample proves that a correlation is exactly 0, so we take it to mean 0.05. "
+        "The printed statement is the nearest false one that we know, so it is also the control.",
     )
