@@ -177,10 +177,19 @@ range a test set would report a model that is getting good, and an adversary wou
 
 The cliff ends at about $2\varepsilon$, because errors linger where the score must cross zero. That
 is at $x = 0$, and also at $\pm 1$, since the features are periodic.
+
+:::{dropdown} Outside the thesis's setting
+Most claims of this chapter need $n \ge 32$, $d \ge 50n$, $\varepsilon > 1/n$ and a decay in the
+shaded range. With fewer points the classification risk there is higher. With fewer features the
+cliff comes earlier, and can fall inside that range. With a shorter reach, inputs midway between two
+training points can be safe. At a gentler decay the errors spread over the whole line, and one round
+of training on the troughs no longer helps. And if $d$ is within $n/4$ of a multiple of $2n$, the
+spikes' ripples add up ({numref}`figure-resonance`), so that more errors are left past the cliff.
+:::
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.three_risks(risks))
+show.claims(*claims.three_risks(risks, P))
 
 # %% [markdown]
 r"""
@@ -209,8 +218,8 @@ This is the *sinc* function. It is a spike of height 1, which
 reaches zero at the distance $2/d$. But it does not stop there. It overshoots to $-0.22$, at
 $u = 4.5$, and goes on swinging about zero. Those swings are called *ringing*. A sum of waves that
 is cut off sharply at some frequency always rings, which is known as the Gibbs phenomenon. Every
-training point thus has a *trough* of the wrong sign on each side. The same happens at a positive
-$m$.
+training point thus has a *trough* of the wrong sign on each side. The same happens at a small
+positive $m$.
 """
 
 # %% tags=["remove-output", "hide-input"]
@@ -315,37 +324,46 @@ are polynomials of degree 0, 1, 2 and so on, chosen to be orthogonal on $[-1, 1]
 unit variance, since leaving them unscaled amounts to a steep decay.
 """
 
-# %% tags=["remove-output", "hide-input"]
-legendre = op.LegendreFeatures(op.polynomial_weights(P.d, P.m))
-s, t = problem.at(x), legendre.at(x)
-scales = np.sqrt(op.polynomial_weights(P.d, P.m))
-as_printed = op.fourier_features(x, P.d, frequency=1) * scales
-scores = {
-    "binary interpolator": f,
-    "SVM": problem.function(op.hard_margin_svm(s.X, s.y)),
-    "real labels": problem.function(op.min_norm_interpolator(s.X, s.targets)),
-    "Legendre": legendre.function(op.min_norm_interpolator(t.X, t.y)),
-    "Legendre, SVM": legendre.function(op.hard_margin_svm(t.X, t.y)),
-    "Legendre, real labels": legendre.function(
-        op.min_norm_interpolator(t.X, t.targets)
-    ),
-    "printed frequencies": op.FourierSeries(
-        scales * op.min_norm_interpolator(as_printed, s.y).weights, frequency=1
-    ),
-}
 
-near = 1 / (3 * P.n)  # within this of a training point lies a third of the line
-rows = []
-for name, score in scores.items():
-    signs = op.sign_pattern(score)
-    start, stop = signs.attackable(0).T[:, :, None]
-    nearby = (stop.clip(x - near, x + near) - start.clip(x - near, x + near)).sum() / 2
-    risk = signs.classification_risk()
-    share = nearby / risk if risk > 1e-9 else np.nan
-    rows.append((name, risk, signs.adversarial_risk(P.epsilon), share))
-others = pd.DataFrame(
-    rows, columns=["variant", "classification_risk", "adversarial_risk", "share_near"]
-)
+# %% tags=["remove-output", "hide-input"]
+def other_models(m):
+    problem = fourier(m)
+    legendre = op.LegendreFeatures(op.polynomial_weights(P.d, m))
+    s, t = problem.at(x), legendre.at(x)
+    scales = np.sqrt(op.polynomial_weights(P.d, m))
+    as_printed = op.fourier_features(x, P.d, frequency=1) * scales
+    scores = {
+        "binary interpolator": problem.function(interpolator(problem, x)),
+        "SVM": problem.function(op.hard_margin_svm(s.X, s.y)),
+        "real labels": problem.function(op.min_norm_interpolator(s.X, s.targets)),
+        "Legendre": legendre.function(op.min_norm_interpolator(t.X, t.y)),
+        "Legendre, SVM": legendre.function(op.hard_margin_svm(t.X, t.y)),
+        "Legendre, real labels": legendre.function(
+            op.min_norm_interpolator(t.X, t.targets)
+        ),
+        "printed frequencies": op.FourierSeries(
+            scales * op.min_norm_interpolator(as_printed, s.y).weights, frequency=1
+        ),
+    }
+
+    near = 1 / (3 * P.n)  # within this of a training point lies a third of the line
+    rows = []
+    for name, score in scores.items():
+        signs = op.sign_pattern(score)
+        start, stop = signs.attackable(0).T[:, :, None]
+        nearby = (
+            stop.clip(x - near, x + near) - start.clip(x - near, x + near)
+        ).sum() / 2
+        risk = signs.classification_risk()
+        share = nearby / risk if risk > 1e-9 else np.nan
+        rows.append((name, risk, signs.adversarial_risk(P.epsilon), share))
+    return pd.DataFrame(
+        rows,
+        columns=["variant", "classification_risk", "adversarial_risk", "share_near"],
+    )
+
+
+others = other_models(P.m)
 show.table("table-variants", plots.variants(others), others)
 
 # %% [markdown]
@@ -365,7 +383,7 @@ form literally, and shows that the finding does not depend on our reading.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.variants(others, P))
+show.claims(*claims.variants(others, other_models(0.32), P))
 
 # %% [markdown]
 r"""
@@ -413,7 +431,8 @@ errors remain where the arch is low, near the changes of label.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.defences(defences))
+one_side = outcome("every other trough", np.append(x, np.sort(troughs)[::2]))
+show.claims(*claims.defences(defences, one_side["adversarial_risk"], P))
 
 # %% [markdown]
 r"""
@@ -438,10 +457,10 @@ Survival and contamination along the sweep of {numref}`figure-4.1`.
 ```
 
 The conjecture fits this sweep: in panel (b), the adversarial risk never falls as the ratio of
-contamination to survival rises. It needs both numbers, since in panel (a) contamination hardly
-moves while the adversarial risk falls from 1 to its floor, and only then does it grow.
+contamination to survival rises. Survival alone would fit as well, since in panel (a) contamination
+hardly moves while the adversarial risk falls from 1 to its floor, and only then does it grow.
 
-But our swap showed that survival is not the main cause of the cliff, and between other models the
+Yet our swap showed that survival is not the main cause of the cliff, and between other models the
 conjecture can fail. Contamination adds up the squares of the weights, and does not know at which
 frequencies they lie. Compare a large, slow error with a smaller, fast one.
 """
@@ -496,8 +515,8 @@ r"""
 The adversarial risk that is reported when inputs and attacks are confined to a regular grid.
 ```
 
-A trough that barely crosses zero is narrower than any fixed grid, and it is worth just as much
-to the adversary as a wide one. A grid therefore declares the model safe too early.
+Just before it clears zero, a trough is narrower than any fixed grid, and it is worth just as much
+to the adversary as a wide one. A grid therefore tends to declare the model safe too early.
 
 :::{dropdown} How `sign_pattern` finds every change of sign
 It cuts the interval into cells, much finer than the shortest wave,
@@ -508,7 +527,7 @@ complete up to rounding error, and a touch of zero that rounding cannot resolve 
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.grid_attacks(attacks))
+show.claims(claims.grid_attacks(attacks, P))
 
 # %% [markdown]
 r"""

@@ -7,9 +7,9 @@ variances passed about 0.27. Why there? And is the thesis {cite:p}`narang2020` r
 damping the troughs beside each spike would be a defence?
 
 **With many features every spike has one shape, and its trough clears zero at
-$m = 0.3084\ldots$**, a constant from the classical theory of trigonometric series. Below that decay
-the classifier can be as accurate as we like, and yet open to attack everywhere. A small change to
-the variances removes the troughs, with no new data.
+$m = 0.3084\ldots$**, a constant from the classical theory of trigonometric series. At any smaller
+positive decay the classifier can be as accurate as we like, and yet open to attack everywhere. A
+small change to the variances removes the troughs, with no new data.
 
 **What you need.** Spikes, troughs and the adversarial risk from {doc}`Chapter 4 <adversarial>`,
 {ref}`kernels <kernels>` from the background chapter, and limits and integrals from a first course
@@ -147,7 +147,7 @@ the fast ones have turned negative, and so they fill the trough.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.spike_shape(spikes, P))
+show.claims(claims.spike_shape(spikes, limiting_spike, P))
 
 # %% [markdown]
 r"""
@@ -385,6 +385,12 @@ grows at both ends. At the smallest decays Part 1 is not yet to be seen, because
 from ripples of the size $L^{-m}$ ({prf:ref}`lemma-far`). Halving those at $m = 0.05$ would take a
 million times the features.
 
+:::{dropdown} Inside the transition
+At a finite size the troughs clear zero one after another, all within about $nu/2$ of $m_*$. In that
+range the adversarial risk can be anything from 1 down to about $2\varepsilon$, so the claims below
+start at its two ends. {numref}`figure-cliff-location` looks inside it.
+:::
+
 ### More features need not help
 
 The theorem is about a limit, and the way there is not steadily downhill. Here are the risks at
@@ -419,7 +425,7 @@ division by $2n$, as the default sizes of {numref}`figure-cliff-limit` do.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.theorem(risks, constant, P))
+show.claims(*claims.theorem(risks, resonance, constant, P))
 
 # %% [markdown]
 r"""
@@ -562,6 +568,7 @@ def cliff_at(d, n=P.n):
 
 
 places = pd.DataFrame({"d": d, **cliff_at(d)} for d in P.ds)
+show.numbers(widest_gap=fixed((places["exact"] - places["predicted"]).abs().max(), 4))
 here = cliff_at(P.d)
 show.numbers(
     exact_cliff=fixed(here["exact"], 4), predicted_cliff=fixed(here["predicted"], 4)
@@ -579,9 +586,9 @@ zero, for {glue:text}`n` points. (If 4 does not divide $n$, the point is
 $x = 1/2$. Sizes below $7n$ are left out.)
 ```
 
-The formula follows the exact place closely, and better as $d$ grows. The lift is of the order of
-$n L^{m-1}$, so the cliff comes earlier with more points and later with more features. At $d$ =
-{glue:text}`d` it is at {glue:text}`exact_cliff`, and the formula gives
+The formula is off by at most {glue:text}`widest_gap`, and its error shrinks at least like $n/d$.
+The lift is of the order of $n L^{m-1}$, so the cliff comes earlier with more points and later with
+more features. At $d$ = {glue:text}`d` it is at {glue:text}`exact_cliff`, and the formula gives
 {glue:text}`predicted_cliff`.
 
 Each training point has its own $A_j$, and it is smallest near the changes of label. So the troughs
@@ -595,21 +602,27 @@ with it the arch on which the spikes stand. But it also changes the spikes' shap
 spike, and its first is the spike's own ringing.
 """
 
+
 # %% tags=["remove-output", "hide-input"]
-rows = []
-for m in np.linspace(0.001, here["exact"], 12):
-    ringing, lift = ringing_and_lift(m, P.d)
-    arch = score(m).coefficients[1] * np.sqrt(2) * np.sin(np.pi * centre)
-    rows.append((m, exact_trough(m, P.d), ringing, lift, arch))
-parts = pd.DataFrame(rows, columns=["m", "exact", "ringing", "lift", "arch"])
-rise = parts.iloc[-1] - parts.iloc[0]
-share = rise / rise["exact"]
+def parts_and_shares(d, steps):
+    rows = []
+    for m in np.linspace(0.001, cliff_at(d)["exact"], steps):
+        arch = score(m, d).coefficients[1] * np.sqrt(2) * np.sin(np.pi * centre)
+        rows.append((m, exact_trough(m, d), *ringing_and_lift(m, d), arch))
+    parts = pd.DataFrame(rows, columns=["m", "exact", "ringing", "lift", "arch"])
+    rise = parts.iloc[-1] - parts.iloc[0]
+    return parts, rise / rise["exact"]
+
+
+parts, share = parts_and_shares(P.d, 12)
+_, crowded = parts_and_shares(plots.FEATURES_A_POINT * P.n, 2)
 show.figure("figure-shares", plots.shares(parts, share), parts)
 
 show.numbers(
     ringing_share=percent(share["ringing"]),
     lift_share=percent(share["lift"]),
     arch_share=percent(share["arch"]),
+    crowded_share=percent(crowded["arch"]),
     larger_part="survival" if share["arch"] > 0.5 else "ringing",
 )
 
@@ -632,11 +645,12 @@ to $u$.
 A more generous count credits survival with the whole arch, which rises by {glue:text}`arch_share`
 of the total. On that count, {glue:text}`larger_part` does the larger part at this size. (The lift
 is smaller than the arch mainly because $A_j$ leaves out the point's own copy.) As $d$ grows, $u$
-tends to 0, and on either count ringing does it all.
+tends to 0, and on either count ringing does it all. With only $7n$ features, the arch brings
+{glue:text}`crowded_share`.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.location(places, constant, P), claims.shares(rise, P))
+show.claims(claims.location(places, constant, P), claims.shares(share, crowded, P))
 
 # %% [markdown]
 r"""
@@ -723,10 +737,12 @@ Exact risks for {glue:text}`n` points and {glue:text}`d` features. Retraining ad
 labelled points for each old one. The taper adds none.
 ```
 
-With the taper there is no cliff. From $m = 0.1$ on, the adversarial risk is at its floor
-$\varepsilon$, and at $m = 0.05$ it is about twice that. Accuracy gains too, because the errors were
-ripples all along. Retraining merges each spike with its new neighbours into a wider one, which
-rings less. That moves the cliff to the left. But at a small decay the later ripples of the wider
+With the taper there is no cliff. At the default sizes the adversarial risk is at its floor
+$\varepsilon$ from $m = 0.1$ on, about twice that at 0.05, and three times at 0. Accuracy gains too,
+because the errors were ripples all along.
+
+Retraining merges each spike with its new neighbours into a wider one, which rings less.
+That moves the cliff to the left. But at a small decay the later ripples of the wider
 spike still cross zero, within reach of every input.
 
 So the thesis's suggestion is right: to suppress the oscillations is to defend. The model still
@@ -803,6 +819,12 @@ until $m$ comes close to $m_*$, and the taper removes nearly all of them. That s
 conjecture, for features that are waves with a sharp cut-off. The taper also marks its limit: an
 interpolator can be all spikes and have no troughs.
 
+:::{dropdown} Small sizes
+Our claims here ask for over 20 points, and 50 features for each. A point beside a change of label
+has little lift and keeps its trough longer, and among few points that is a large share. With few
+features the spikes overlap, and the cliff's place depends on the setting.
+:::
+
 ```{glue:figure} figure-carried-risks
 :name: figure-carried-risks
 :alt: With random inputs the adversarial risk sags below 1 before the cliff, and the classification risk levels off above zero. With Legendre features the first stays at 1 until the cliff, and the second falls to zero.
@@ -819,7 +841,7 @@ symmetry, and only more points can tell where it lies.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.carry_over(others, constant, P))
+show.claims(*claims.carry_over(others, constant, here["exact"], P))
 
 # %% [markdown]
 r"""
@@ -831,9 +853,9 @@ r"""
   the adversarial risk to 1. On the way, the risks swing with the period $2n$ in $d$.
 - On a regular grid, aliases share the work in proportion to their variances. That gives the
   interpolator in $O(d)$ steps.
-- At a finite size the other spikes lift each trough a little, so the cliff comes earlier. With many
-  features for each point, weaker ringing still does most of the work.
-- Tapering the variances removes the troughs. They come from the sharp cut-off, and not from
+- At a finite size the other spikes lift each trough a little, so with more than a few points the
+  cliff comes earlier. With many features for each, weaker ringing still does most of the work.
+- A straight taper removes the troughs. They come from the sharp cut-off, and not from
   interpolation itself.
 
 ## Exercises

@@ -1,29 +1,31 @@
 """The statements of Chapter 5, each with its test and its control."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
+from scipy.integrate import trapezoid
 
 import overparam as op
 from overparam.chapters.cliff import Parameters
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
-from overparam.report.outcomes import above, agree, always, below, mean_above, mean_below
+from overparam.report.findings import by_trial
+from overparam.report.outcomes import above, agree, always, below, mean_above, mean_below, mean_near
 
 PUBLISHED_CONSTANT = 0.308443779562  # as quoted by Arias de Reyna and van de Lune (2009)
 
 _THESIS = "Thesis, Section 4.3"
-_CLEAR = 0.025  # how far from the constant a decay must be, to be on one side at a finite size
 _NARROW = 50  # features a point, from which on the spikes stand well apart
 _TOO_FEW = f"This needs at least {_NARROW} features for each point."
 
 
 def closed_form(P: Parameters) -> Claim:
-    x, variances = op.midpoints(P.n), op.polynomial_weights(P.d, 0.2)
-    problem = op.FourierFeatures(variances)
+    x, problem = op.midpoints(P.n), op.FourierFeatures(op.polynomial_weights(P.d, 0.2))
     solved = problem.function(op.min_norm_interpolator(problem.at(x).X, op.sign(x)))
 
-    def test(weights: Array) -> Outcome:
-        gaps = op.fourier_interpolator(weights, op.sign(x)).coefficients - solved.coefficients
+    def test(power: float) -> Outcome:
+        gaps = _score(P.n, P.d, 0.2 * power).coefficients - solved.coefficients
         return agree("the formula's coefficients and the solver's", gaps, 1e-10)
 
     return Claim(
@@ -31,216 +33,243 @@ def closed_form(P: Parameters) -> Claim:
         OURS,
         "On a regular grid, the interpolator divides each discrete Fourier coefficient of the "
         "labels among its aliases, in proportion to their variances.",
-        test(variances),
-        Control(
-            "The aliases share the work in proportion to their standard deviations.",
-            test(np.sqrt(variances)),
-        ),
+        test(1),
+        Control("The aliases' shares follow their variances to the power 1.01.", test(1.01)),
     )
 
 
-def spike_shape(frame: pd.DataFrame, P: Parameters) -> Claim:
-    widest = frame[frame["d"] == frame["d"].max()]
+def spike_shape(frame: pd.DataFrame, g: Callable[..., Array], P: Parameters) -> Claim:
+    rows = frame[frame["d"] == frame["d"].max()]
+    lift = _unsettled(P.n, rows["d"].max(), rows["m"].max())
 
     def test(shape: pd.Series | Array) -> Outcome:
-        outcome = below("at the largest $d$, the gap", (widest["score"] - shape).abs().max(), 0.02)
-        return outcome.provided(widest["d"].max() >= 2000 * P.n, "That $d$ is under $2000 n$.")
+        outcome = below("at the largest $d$, the gap", (rows["score"] - shape).abs().max(), 0.02)
+        return outcome.provided(lift < 0.02, "At that $d$ the other spikes can add as much.")
 
     return Claim(
         "spike-shape",
         OURS,
         r"With many features, the score at the distance $t / (\pi L)$ from a training point is "
         "its label times $g_m(t)$.",
-        test(widest["limit"]),
-        Control(
-            "The spike is the sinc function at every decay.", test(np.sinc(widest["t"] / np.pi))
-        ),
+        test(rows["limit"]),
+        Control("The spike has the shape $g_{m + 0.03}$.", test(g(rows["t"], rows["m"] + 0.03))),
         method="The threshold is a tenth of the depth of the sinc function's trough.",
     )
 
 
 def constant(found: float) -> Claim:
     def test(value: float) -> Outcome:
-        return agree("our root and the published value", value - PUBLISHED_CONSTANT, 1e-9)
+        return agree("our root and that value", found - value, 1e-9)
 
     return Claim(
         "cliff-constant",
         OURS,
         "The decay at which the limiting spike stops crossing zero is the Littlewood-Salem-Izumi "
         "constant, published as 0.308443779562.",
-        test(found),
-        Control("Our root is rounded to four places.", test(round(found, 4))),
+        test(PUBLISHED_CONSTANT),
+        Control("The limiting spike stops crossing zero at 0.3084438.", test(0.3084438)),
     )
 
 
-def theorem(frame: pd.DataFrame, constant: float, P: Parameters) -> list[Claim]:
-    errors = frame.pivot_table("classification_risk", "m", "d")
-    exposed = frame.pivot_table("adversarial_risk", "m", "d").iloc[:, -1]
-    inside = errors.index > 0
-    before, after = (inside & (side * (errors.index - constant) > _CLEAR) for side in (-1, 1))
-    visible = (frame["d"].min() / frame["d"].max()) ** errors.index.to_numpy() < 0.75
-    wide = frame["d"].max() >= 1000 * P.n, "The largest $d$ is under $1000 n$."
-    tried = before.any() and after.any(), "This needs positive decays on both sides of the cliff."
+def theorem(frame: pd.DataFrame, close: pd.DataFrame, m_star: float, P: Parameters) -> list[Claim]:
+    d, errors = int(frame["d"].max()), frame.pivot_table("classification_risk", "m", "d")
+    risks = frame[(frame["d"] == d) & (frame["m"] > 0)].set_index("m")["adversarial_risk"]
+    width, wide = _unsettled(P.n, d, m_star), (d >= 1000 * P.n, "The largest $d$ is under $1000n$.")
+    lingering = 4 / P.n * (2 * P.n / d) ** m_star  # the ripples' size over the vote's slope
+    visible = (errors.index < m_star - width) & ((P.d / d) ** errors.index.to_numpy() < 0.75)
 
-    def shrinks(risks: pd.DataFrame) -> Outcome:
-        falling = (risks.diff(axis=1).iloc[:, 1:] < 0).all(axis=1)
-        return always("the risk falls at each step of $d$", falling[before & visible]).provided(
-            *wide
-        )
+    def shrinks(table: pd.DataFrame) -> Outcome:
+        outcome = always("the risk falls at each step", table.diff(axis=1).max(axis=1) < 0)
+        return outcome.provided(4 * P.d % (2 * P.n) == 0, "These remainders differ.")
 
-    def total(risks: pd.Series) -> Outcome:
-        outcome = agree("the adversarial risk and 1", risks - 1, 1e-9).provided(*wide)
+    def side(cliff: float, way: int) -> list[float]:
+        edge = cliff + way * width
+        at_edge = op.sign_pattern(_score(P.n, d, max(edge, 0))).adversarial_risk(P.epsilon)
+        return [at_edge, *risks[way * (risks.index - edge) > 0]]
+
+    def total(cliff: float) -> Outcome:
+        outcome = agree("the adversarial risk and 1", 1 - min(side(cliff, -1)), 1e-9)
         return outcome.provided(P.epsilon > 1.01 / P.n, r"This needs $\varepsilon > 1/n$.")
 
-    def slight(risks: pd.Series) -> Outcome:
-        what = r"the most by which it exceeds $2\varepsilon$"
-        return below(what, risks.max() - 2 * P.epsilon, 0.05).provided(*wide)
+    def slight(cliff: float) -> Outcome:
+        excess = max(side(cliff, 1)) - 2 * P.epsilon
+        outcome = below(r"the most by which it exceeds $2\varepsilon$", excess, 0.05)
+        return outcome.provided(lingering < 0.05, "Ripples where the label changes can add that.")
 
-    sizes = " to ".join(f"{d:,}" for d in errors.columns)
-    model = "For the interpolator on a regular grid with many Fourier features,"
+    model = f"On a regular grid with {d:,} Fourier features, the interpolator's adversarial risk"
+    method = (
+        "At a finite size each trough clears zero within about $nu/2$ of 0.3084, since the "
+        "lift is under $nu/4$ and a trough rises more than half as fast as the decay. We try the "
+        f"decay at just that distance, here {width:.2g}, and those of the sweep beyond it."
+    )
     return [
         Claim(
             "cliff-accuracy",
             OURS,
-            f"{model} and a decay from about 0.1 up to the cliff, the classification risk falls "
-            f"from {sizes} features. It does not fall steadily in between, but swings with the "
-            "remainder of $d$ on division by $2n$.",
-            shrinks(errors),
+            "For the interpolator on a regular grid, at decays that are before the cliff and not "
+            "too near 0, the classification risk falls with each fivefold step in the number of "
+            "Fourier features that keeps its remainder on division by $2n$.",
+            shrinks(errors[visible]).provided(*wide),
             Control(
-                "The same steps in $d$ lower the adversarial risk.",
-                shrinks(frame.pivot_table("adversarial_risk", "m", "d")),
+                "The classification risk also falls with each step of a few features.",
+                shrinks(close.pivot_table("classification_risk", "m", "d")),
             ),
-            method="The theorem is about a limit, which comes at the pace $L^{-m}$. Decays at "
-            "which that shrinks by less than a quarter over the sweep are left out: at 0.05, the "
-            "risk does not yet fall at each step. Only these sizes are tested. At the defaults "
-            "they all leave the same remainder.",
+            method="The limit comes at the pace $L^{-m}$. Decays at which that shrinks by under a "
+            "quarter over the sweep are left out: at 0.05, the risk does not yet fall steadily.",
         ),
         Claim(
             "cliff-below",
             OURS,
-            f"{model} the adversarial risk is 1 at a decay below 0.3084.",
-            total(exposed[before]).provided(*tried),
-            Control("The adversarial risk is 1 at decays above 0.3084.", total(exposed[after])),
-            method="Decays within 0.025 of the constant are left out, since at $d = 1000 n$ the "
-            "cliff can be that far from its limit.",
+            f"{model} is 1 at positive decays up to {m_star - width:.3f}.",
+            total(m_star).provided(*wide),
+            Control("The cliff is at 0.32.", total(0.32))
+            | Control("The cliff is at 0.34.", total(0.34)),
+            method=method,
         ),
         Claim(
             "cliff-above",
             OURS,
-            rf"{model} the adversarial risk is at most about $2\varepsilon$ at a decay above "
-            "0.3084.",
-            slight(exposed[after]).provided(*tried),
-            Control(
-                "The adversarial risk is also small at decays below 0.3084.",
-                slight(exposed[before]),
-            ),
+            rf"{model} is under $2\varepsilon + 0.05$ at decays from {m_star + width:.3f} on.",
+            slight(m_star).provided(*wide),
+            Control("The cliff is at 0.29.", slight(0.29))
+            | Control("The cliff is at 0.28.", slight(0.28)),
+            method=method,
         ),
     ]
 
 
-def location(frame: pd.DataFrame, constant: float, P: Parameters) -> Claim:
-    rows = frame[frame["d"] >= _NARROW * P.n]
+def location(frame: pd.DataFrame, m_star: float, P: Parameters) -> Claim:
+    rows = frame.dropna()
+    allowed = [_unsettled(P.n, d, m_star) * (d // 2) ** -m_star for d in rows["d"]]
 
-    def test(predicted: pd.Series | float) -> Outcome:
-        gap = (rows["exact"] - predicted).abs().max()
-        return below("the largest gap", round(gap, 5), 0.005).provided(len(rows), _TOO_FEW)
+    def test(factor: float) -> Outcome:
+        gaps = rows["exact"] - m_star - factor * (rows["predicted"] - m_star)
+        return below(
+            "the largest gap over its allowance", round((gaps / allowed).abs().max(), 2), 1
+        )
 
     return Claim(
         "cliff-location",
         OURS,
-        f"With {_NARROW} or more features for each point, the formula for a trough's height gives "
-        "the decay at which it clears zero.",
-        test(rows["predicted"]),
-        Control("The limit 0.3084 stands in for the formula.", test(constant)),
-        method="The threshold is the finest step in the sweep of Figure 4.1.",
+        "From 7 features a point on, the formula for a trough's height gives the decay at which "
+        "it clears zero, to within about $0.7 n / d$.",
+        test(1),
+        Control("The cliff is 15% nearer to its limit than the formula says.", test(0.85))
+        | Control("The cliff is 15% farther from its limit than the formula says.", test(1.15)),
+        method="The formula keeps terms that move the cliff by up to $nu/2$. It drops the other "
+        "spikes' ripples, which are smaller by the factor $L^{-m}$. The product is the allowance.",
     )
 
 
-def shares(rise: pd.Series, P: Parameters) -> Claim:
-    def test(part: float, what: str) -> Outcome:
-        return above(what, part / rise["exact"], 0.5).provided(P.d >= _NARROW * P.n, _TOO_FEW)
+def shares(share: pd.Series, crowded: pd.Series, P: Parameters) -> Claim:
+    def test(of: pd.Series) -> Outcome:
+        unexplained = above("the share that the arch does not explain", 1 - of["arch"], 0.5)
+        return above("the ringing's share", of["ringing"], 0.5) & unexplained
 
     return Claim(
         "ringing-not-survival",
         OURS,
-        "From no decay up to the cliff, most of a trough's rise comes from weaker ringing, and "
-        "not from higher survival.",
-        test(rise["ringing"], "the ringing's share")
-        & test(rise["exact"] - rise["arch"], "the share that the arch does not explain"),
-        Control("The lift stands in for the ringing.", test(rise["lift"], "the lift's share")),
+        f"With {_NARROW} or more features a point, most of a trough's rise from no decay up to the "
+        "cliff comes from weaker ringing, and not from higher survival.",
+        test(share).provided(P.d >= _NARROW * P.n, _TOO_FEW),
+        Control("Ringing does most even with 7 features a point.", test(crowded)),
     )
 
 
 def defences(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    risks = frame[frame["m"] > 0].pivot_table("adversarial_risk", "m", "defence")
-    risks = risks.reindex(columns=["none", "retrained", "tapered"])
-    risks = risks[risks["none"] > 0.99]
-    exposed = len(risks) and P.epsilon < 0.4, "No positive decay has a cliff's height to lose."
+    risks = frame.pivot_table("adversarial_risk", "m", "defence").round(9)
+    risks = risks[(risks.index >= 0.05) & (risks["none"] > 0.99)]
+    scores = (_score(P.n, P.d, m, parabola=True) for m in risks.index)
+    risks = risks.assign(parabola=[op.sign_pattern(f).adversarial_risk(P.epsilon) for f in scores])
+    exposed = len(risks) and P.epsilon < 0.4, "No decay has a cliff's height to lose."
 
-    def defends(defence: str) -> Outcome:
+    def defends(taper: str) -> Outcome:
         what = r"where the risk was 1, the most by which it now exceeds $2\varepsilon$"
-        outcome = below(what, risks[defence].max() - 2 * P.epsilon, 0.05)
+        outcome = below(what, risks[taper].max() - 2 * P.epsilon, 0.05)
         return outcome.provided(*exposed).provided(P.d >= _NARROW * P.n, _TOO_FEW)
 
-    def beats(first: str, second: str) -> Outcome:
-        what = f"the {first} model has the lower adversarial risk"
-        return always(what, risks[first] < risks[second]).provided(*exposed)
+    def beats(taper: str) -> Outcome:
+        rows = risks[risks["retrained"] > P.epsilon + 1e-9]
+        outcome = always("the taper leaves less risk", rows[taper] < rows["retrained"] - 1e-9)
+        return outcome.provided(*exposed).provided(P.d >= _NARROW * P.n, _TOO_FEW)
 
     return [
         Claim(
             "damping-defends",
             _THESIS,
             "Suppressing the oscillations around the training points defends against adversarial "
-            "examples. We suppress them by tapering the variances.",
+            "examples. We test a straight taper of the variances, at decays from 0.05 on.",
             defends("tapered"),
-            Control("The variances are left untapered.", defends("none")),
+            Control("The taper $1 - (l/L)^2$ defends at every decay too.", defends("parabola")),
         ),
         Claim(
             "taper-beats-retraining",
             OURS,
-            "Before the cliff, the taper defends better than one round of training on the troughs.",
-            beats("tapered", "retrained"),
-            Control(
-                "Training on the troughs defends better than the taper.",
-                beats("retrained", "tapered"),
-            ),
+            "From the decay 0.05 to the cliff, the straight taper defends better than one round "
+            "of training on the troughs, unless that already reaches the floor.",
+            beats("tapered"),
+            Control("The taper $1 - (l/L)^2$ always beats retraining too.", beats("parabola")),
         ),
     ]
 
 
-def carry_over(frame: pd.DataFrame, constant: float, P: Parameters) -> list[Claim]:
-    before = frame[(frame["m"] > 0) & (frame["m"] < constant - 0.1)]
-    after = frame[frame["m"] > constant + _CLEAR]
-    narrow = P.d >= _NARROW * P.n, _TOO_FEW
+def carry_over(frame: pd.DataFrame, m_star: float, on_grid: float, P: Parameters) -> list[Claim]:
+    frame = frame.fillna({"trial": -1})  # Legendre features have one row, the first of each table
+    plain, tapered = (by_trial(frame[frame["tapered"] == t], "m", "with_trough") for t in (0, 1))
+    # The four points beside the changes of label must be under a fifth of all.
+    narrow = P.d >= _NARROW * P.n and P.n > 20, f"{_TOO_FEW} It also needs over 20 points."
+    m = plain.columns.to_numpy()
+    gone = m[0] + trapezoid(plain, m)  # the mean decay at which a point loses its trough
+    fine = sum(abs(m - on_grid) < 0.05) >= 4, "The sweep has too few decays near the cliff."
 
-    def troughs(rows: pd.DataFrame, tapered: bool, many: bool, where: str = "") -> Outcome:
-        rows = rows[rows["tapered"] == tapered]
-        random = rows[rows["setting"] == "random inputs"].groupby("trial")["with_trough"].mean()
-        legendre = rows.loc[rows["setting"] == "Legendre", "with_trough"].mean()
-        of_mean, of_one, limit = (mean_above, above, 0.8) if many else (mean_below, below, 0.2)
-        return (
-            of_mean(f"{where}the share for random inputs", random, limit)
-            & of_one(f"{where}the share for Legendre features", legendre, limit)
-        ).provided(*narrow)
+    def common(limit: float) -> Outcome:
+        least = plain.loc[:, (m > 0) & (m <= limit)].min(axis=1).to_numpy()
+        random = mean_above("the least share for random inputs", least[1:], 0.8)
+        return (random & above("that for Legendre features", least[0], 0.8)).provided(*narrow)
 
+    def rare(where: str, shares: pd.DataFrame) -> Outcome:
+        most = shares.max(axis=1).to_numpy()
+        random = mean_below(f"{where}, the largest share for random inputs", most[1:], 0.2)
+        return random & below(f"{where}, that for Legendre features", most[0], 0.2)
+
+    def falls_at(cliff: float) -> Outcome:
+        later = gone - (on_grid + cliff - m_star)
+        random = mean_near("the cliff's shift with random inputs", later[1:], 0, 0.02)
+        legendre = below("its size with Legendre features", round(abs(later[0]), 4), 0.02)
+        return (random & legendre).provided(*fine)
+
+    cured = rare("past the cliff", plain.loc[:, m > 0.33])
+    cured &= rare("with the taper", tapered.loc[:, m > 0])
+    wrong = [Control(f"The cliff tends to {k}.", falls_at(k)) for k in (0.25, 0.28, 0.34, 0.47)]
     return [
         Claim(
             "troughs-are-general",
             _THESIS,
             "The troughs beside the spikes are a general phenomenon. We test that nearly every "
-            "point has one at a small decay, with random inputs and with Legendre features.",
-            troughs(before, False, True),
-            Control("The variances are tapered.", troughs(before, True, True)),
-            method="Two further settings cannot prove a conjecture about all features. The control "
-            "shows features for which it is false.",
+            "point has one at decays up to 0.2, with random inputs and with Legendre features.",
+            common(0.2),
+            Control("Nearly every point has a trough at decays up to 0.32.", common(0.32)),
+            method="Two further settings cannot prove a conjecture about all features.",
         ),
         Claim(
             "cliff-carries-over",
             OURS,
-            "With random inputs and with Legendre features, nearly all troughs are gone once the "
-            "decay is past 0.3084, or the variances are tapered.",
-            troughs(after, False, False, "past the constant, ")
-            & troughs(before, True, False, "with the taper, "),
-            Control("The decay is small, with no taper.", troughs(before, False, False)),
+            "With random inputs and with Legendre features, the troughs go at the same decay as on "
+            "the Fourier grid, to within 0.02. Past 0.33, or with the taper, nearly all are gone.",
+            (falls_at(m_star) & cured).provided(*narrow),
+            wrong[0] | wrong[1] | wrong[2] | wrong[3],
+            method="The area under the share of points with a trough is the mean decay at which "
+            "one goes. The tolerance is the default sweep's step. A control moves the grid's cliff "
+            "as far as it moves the limit.",
         ),
     ]
+
+
+def _score(n: int, d: int, m: float, parabola: bool = False) -> op.FourierSeries:
+    taper = 1 - (np.arange(1, d + 1) // 2 / (d // 2 + 1)) ** 2 if parabola else 1
+    return op.fourier_interpolator(op.polynomial_weights(d, m) * taper, op.sign(op.midpoints(n)))
+
+
+def _unsettled(n: int, d: int, m: float) -> float:
+    """nu / 2, which bounds the effect of the other spikes on a trough and on the cliff's place."""
+    return float(n * (1 - m) * (d // 2) ** (m - 1) / 2)
