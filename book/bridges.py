@@ -149,7 +149,7 @@ fact in two units. A margin among features promises nothing about inputs until i
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.certified_radii(radii))
+show.claims(claims.certified_radii(radii, P.n))
 
 # %% [markdown]
 r"""
@@ -251,6 +251,14 @@ risks = pd.DataFrame(
 )
 show.table("table-shapes", plots.risks(risks), risks)
 
+# A third shape has the true largest moves as its axes. Any small budget gives one answer.
+turns = np.clip(omega * P.epsilon, 1e-9, np.pi)
+moves = op.Ellipsoid(0, np.sqrt(variances[sines]) * np.sin(turns / 2))
+weights = np.zeros(P.d)
+weights[sines] = op.robust_svm(s.X[:, sines], s.y, moves, intercept=False).weights
+capped = problem.risks(weights)["adversarial_risk"]
+show.numbers(capped=fixed(capped, 3))
+
 near = np.linspace(-4, 4, 4001) / P.n
 curves = pd.concat(
     pd.DataFrame(
@@ -276,7 +284,7 @@ The two scores near the change of label, at a budget of twice the margin, with t
 training points. The score is red where its sign is wrong.
 ```
 
-In the table, the ball changes nothing at any budget. In panel (a) its score is still a row of
+In the table, no budget lets the ball lower the adversarial risk. In panel (a) its score is still a row of
 spikes, with the wrong sign right beside each training point. The ellipsoid's score (b) joins the
 training points by straight lines, which is the way to get from one to the next with the least mean
 squared slope. Its adversarial risk is the floor $\varepsilon$, which even the perfect classifier
@@ -292,13 +300,13 @@ reason: it derives a good inductive bias from the way in which inputs move featu
 The talk's closing slide hopes for a regulariser that is derived from the disturbance, as this one
 is. But our description is exact only for tiny shifts. A shift of the full $\varepsilon$ spans many
 periods of a fast wave, which cannot move by more than twice its height, so the ellipsoid overstates
-its danger. An ellipsoid whose axes are those true largest moves removes most of the adversarial
-risk too, but does not reach the floor.
+its danger. An ellipsoid whose axes are those true largest moves gives an adversarial risk of
+{glue:text}`capped`, where the floor is {glue:text}`epsilon`.
 :::
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.risks(risks, P))
+show.claims(*claims.risks(risks, P, capped))
 
 # %% [markdown]
 r"""
@@ -441,6 +449,12 @@ come from scikit-learn's `LinearSVC`.
 Three problems, one answer: each dot sits in its square, at the bottom of its curve. Stronger
 useless features act as a stronger adversary, and shrink the true weight. That shrinkage is the
 loss of survival in {doc}`Chapter 1 <regimes>`.
+
+:::{dropdown} With very weak ridge features
+If only the two innermost points have a hinge, $G$ is flat there, and a whole interval of weights is
+best against the adversary. The ridge weight is one of them, but a search need not find that one, so
+the test leaves such strengths out.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -452,7 +466,7 @@ r"""
 
 - A margin among features protects the inputs only after it is divided by the speed at which the
   features move. With many Fourier features the speed wins.
-- Robustness to a ball of features therefore does nothing against the thesis's adversary.
+- With so many features, robustness to a ball does nothing against the thesis's adversary.
 - An ellipsoid that is shaped like tiny shifts of the input penalises the slope of the score, and
   removes the adversarial examples.
 - Useless features regularise, and so they too can be seen as an adversary who moves the true

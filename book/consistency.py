@@ -100,7 +100,7 @@ As the samples grow, unpaired points become rare.
 ```{prf:lemma} Nearly all points pair
 :label: lemma-2
 
-For each $c > 0$, $M_n / n \to 1$ almost surely, at a rate that does not depend on the distribution.
+For each $c > 0$, $M_n / n \to 1$ almost surely, at one rate for all distributions on that set.
 ```
 
 ````{prf:proof}
@@ -413,9 +413,9 @@ The linear SVM's exact risks on the two discs. Means of {glue:text}`trials` draw
 standard errors.
 ```
 
-A radius of 1 can carry the average point across the boundary, so the robust choice is to predict a
-constant, however much data there is. A smaller fixed radius gets away with it here. Its score stays
-too flat, as the hinge loss shows, but by the discs' symmetry its boundary is right.
+A radius above the discs' offset can carry the average point across the boundary, so the robust
+choice is then a constant, however much data there is. A smaller fixed radius gets away with it
+here. Its score stays too flat, as the hinge loss shows, but by the discs' symmetry its boundary is right.
 
 To see that shrinking is really needed, we must break the symmetry. Put one class uniformly on
 $[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0, and ever steeper linear
@@ -507,7 +507,10 @@ def two_kernels(rng):
     train, test = training_set(discs, 64, rng), discs.sample(2000, rng)
     for n in (8, 16, 32, 64):
         X, y = train.X[:n], train.y[:n]
-        for name, kernel in (("indicator", indicator), ("RBF", op.Kernel("rbf", 1.0))):
+        kernels = {"indicator": indicator, "RBF": op.Kernel("rbf", 1.0)}
+        if n == 64:  # the claim's control
+            kernels["narrow"] = op.Kernel("rbf", 100.0)
+        for name, kernel in kernels.items():
             fit = op.regularized_svm_gram(kernel(X, X), y, 0.5)
             new = fit.scores(kernel(test.X, X))
             yield {
@@ -520,7 +523,8 @@ def two_kernels(rng):
 
 
 errors = op.sweep(two_kernels, trials=P.trials, seed=(P.seed, "indicator"))
-show.figure("figure-indicator", plots.indicator_kernel(errors), errors)
+drawn = errors[errors["kernel"] != "narrow"]
+show.figure("figure-indicator", plots.indicator_kernel(drawn), drawn)
 
 # %% [markdown]
 r"""
@@ -551,8 +555,8 @@ r"""
   inputs, where the usual one measures a class of models.
 - If the radius shrinks slowly, and the kernel is rich enough to approach the least hinge loss of
   any function, the regularised SVM is consistent. With a fixed radius it need not be.
-- The argument needs a smooth kernel, and a number of points that is exponential in the dimension.
-  It says nothing when $d > n$.
+- The argument needs a smooth kernel, and a number of points that is exponential in the dimension
+  that the inputs fill. It says nothing when that exceeds $n$.
 
 ## Exercises
 

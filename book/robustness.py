@@ -5,11 +5,11 @@ r"""
 There are two ways to curb overfitting. One adds a penalty on complicated models. The other
 prepares for the training data to be slightly wrong. Which is better?
 
-**For the SVM they are the same.** Penalising the norm of the weights gives exactly the
-classifier that does best against an adversary who moves the training points, and the penalty's
-constant is the adversary's budget. This chapter follows the first half of Huan Xu's talk, on
-joint work with Constantine Caramanis and Shie Mannor {cite:p}`xu2008`, which they published the
-next year {cite:p}`xu2009`.
+**For the SVM they are the same.** When the classes overlap, penalising the norm of the weights
+gives exactly the classifier that does best against an adversary who moves the training points, and
+the penalty's constant is the adversary's budget. This chapter follows the first half of Huan Xu's
+talk, on joint work with Constantine Caramanis and Shie Mannor {cite:p}`xu2008`, which they
+published the next year {cite:p}`xu2009`.
 
 **What you need.** {ref}`The hinge loss <losses>`,
 {ref}`dual norms and support functions <dual-norms>`, and for the last section
@@ -437,18 +437,25 @@ corners = {
     "square": np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]),
     "ellipse": circle(P.sides) @ M.T,
 }
-rows = []
-for c in np.union1d(P.budgets, np.linspace(0, max(P.budgets), 9)):
-    penalised = {
+
+
+def penalised(c):
+    return {
         "diamond": op.regularized_svm(X, y, c, norm=np.inf),
         "disc": op.regularized_svm(X, y, c),
         "square": op.regularized_svm(X, y, c, norm=1),
         "ellipse": op.regularized_svm(X @ np.linalg.inv(M).T, y, c),  # with v = M.T w
     }
-    for shape, fit in penalised.items():
+
+
+rows = []
+for c in np.union1d(P.budgets, np.linspace(0, max(P.budgets), 9)):
+    larger = penalised(claims.NEAR_MISS * c) if c in P.budgets else {}
+    for shape, fit in penalised(c).items():
         rows.append({"shape": shape, "c": c, "penalised": fit.objective})
         if c in P.budgets:
             rows[-1] |= minimax(X, y, c * corners[shape], shape in ("disc", "ellipse"))
+            rows[-1]["larger"] = larger[shape].objective
 values = pd.DataFrame(rows)
 show.figure("figure-equivalence", plots.both_sides(values, corners), values)
 
@@ -463,7 +470,7 @@ The two problems on the same eight points. The disc and the ellipse use polygons
 ```
 
 Every dot lies on its line, although the dots and the lines come from different problems. A larger
-budget, or a larger shape, gives a larger value.
+budget, or a larger shape, gives a larger value, until the best classifier is $w = 0$.
 
 Each hypothesis is needed. The last four rows of {numref}`table-controls` break one each: the data
 are separable, the penalty is not the dual norm, the budget is not shared, or points may move only
@@ -565,7 +572,7 @@ in both problems, so such classifiers gain nothing in either.
 # %% tags=["remove-output", "hide-input"]
 six = np.delete(X, [3, 7], axis=0), np.delete(y, [3, 7])
 thresholds = op.penalty_thresholds(*six)
-checked = thresholds.margin * np.array([0.5, 0.9, 1.1, 1.6, 3, 6, 10])
+checked = thresholds.margin * np.array([0.5, 0.97, 1.03, 1.6, 3, 6, 10])
 drawn = thresholds.margin * np.append(np.geomspace(0.3, 12, 30), [0.9999, 1.0001])
 jump = pd.DataFrame(
     {
@@ -654,7 +661,7 @@ r"""
 Three adversaries on the two discs. The value levels off where the best classifier is $w = 0$.
 ```
 
-The box costs far more than a shared budget of the same size, and at most as much as a shared
+Here the box costs far more than a shared budget of the same size. It never costs more than a shared
 budget of $nc$. {doc}`Chapter 7 <consistency>` rests on that bound.
 """
 
@@ -688,8 +695,10 @@ for name, K in (("linear", discs @ discs.T), ("RBF", rbf(discs, discs))):
     for C in (0.01, 0.1, 1, 10):
         svc, norm, ours = both_programs(K, C)
         hinge = np.maximum(0, 1 - labels * svc.decision_function(K)).sum()
-        rows.append((name, C, norm / C, hinge + norm**2 / C, ours.objective))
-oracle = pd.DataFrame(rows, columns=["kernel", "C", "c", "svc", "ours"])
+        beyond = op.regularized_svm_gram(K, labels, 1.05 * norm / C)  # for a control
+        ratio = (hinge + 1.05 * norm**2 / C) / beyond.objective
+        rows.append((name, C, norm / C, hinge + norm**2 / C, ours.objective, ratio))
+oracle = pd.DataFrame(rows, columns=["kernel", "C", "c", "svc", "ours", "ratio_beyond"])
 show.table("table-sklearn", plots.against_sklearn(oracle), oracle)
 
 grid = (np.indices((41, 41)).reshape(2, -1).T / 20 - 1) * [P.offset + 1.3, 1.3]

@@ -1,6 +1,7 @@
 """The statements of the talk's second half, each with its test and its control."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ from numpy.random import Generator
 import overparam as op
 from overparam.chapters.consistency import Parameters
 from overparam.measures.pairing import bounds_from
+from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.formulas import follows
 from overparam.report.outcomes import always, falls, mean_above, mean_below, mean_near
 from overparam.studies.sweep import Row
 
@@ -24,18 +27,18 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     def vanishes(rows: pd.DataFrame) -> Outcome:
         last = rows[rows["n"] == rows["n"].max()]
         promised = round(np.sqrt(cells / (2 * last["n"].iloc[0])), 3)
-        outcome = falls(f"the share in dimension {d}", rows, "n", "unpaired") & mean_below(
-            "the last share", last["unpaired"], promised
-        )
+        outcome = falls(f"the share in dimension {d}", rows, "n", "unpaired")
+        outcome &= mean_below("the last share", last["unpaired"], promised)
         return outcome.provided(promised < 0.25, "The proof promises little at this size.")
 
-    def bounded(limit: pd.Series) -> Outcome:
-        return always("the bound holds", frame["unpaired"] <= limit + 1e-12)
+    def bounded(factor: float) -> Outcome:
+        return always("the bound holds", frame["unpaired"] <= factor * frame["cell_bound"] + 1e-12)
 
     def shrinking_radius(rng: Generator) -> Iterator[Row]:
         for n in lowest["n"].unique():
             train, test = ((X, op.sign(X[:, 0] - 0.5)) for X in rng.random((2, n, d)))
-            yield {"n": n, "unpaired": 1 - len(op.largest_pairing(*train, *test, 1 / n)) / n}
+            pairs = op.largest_pairing(*train, *test, n ** (-1 / d))
+            yield {"n": n, "unpaired": 1 - len(pairs) / n}
 
     shrinking = op.sweep(shrinking_radius, trials=P.trials, seed=(P.seed, "shrinking radius"))
     return [
@@ -45,7 +48,7 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "For bounded inputs and a fixed radius, the share of points that a largest pairing "
             "leaves over tends to 0.",
             vanishes(lowest),
-            Control("The radius shrinks like $1/n$.", vanishes(shrinking)),
+            Control("Nearly all points pair at the radius $n^{-1/d}$.", vanishes(shrinking)),
             method=r"With $T$ cells, the proof's count has a mean of at most $\sqrt{T / (2n)}$, "
             "which is the threshold. Only the lowest dimension is judged, since no sample that we "
             "can draw comes near the limit in the highest.",
@@ -55,10 +58,8 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "Talk, proof of Lemma 2",
             "The share of unpaired points is at most half the summed difference between the two "
             "samples' shares in cells whose diameter is the radius.",
-            bounded(frame["cell_bound"]),
-            Control(
-                "A quarter of the summed difference is enough.", bounded(frame["cell_bound"] / 2)
-            ),
+            bounded(1),
+            Control("The unpaired share is at most 0.9 of the cells' bound.", bounded(0.9)),
         ),
     ]
 
@@ -66,8 +67,8 @@ def lemma_2(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
 def theorem(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     lines = _any_classifier(P)
 
-    def test(name: str, slack: str) -> Outcome:
-        limit, anywhere = frame[f"{name}_bound"], lines[lines["loss"] == name][slack]
+    def test(name: str, version: str) -> Outcome:
+        limit, anywhere = frame[f"{name}_bound"], lines[lines["version"] == version][name]
         on_samples = np.append(limit - frame[f"{name}_test"], anywhere)
         room = (limit - frame[f"{name}_risk"]).groupby(frame["trial"]).min()
         return always("the test sample obeys the bound", on_samples > -1e-9) & mean_above(
@@ -80,10 +81,11 @@ def theorem(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "Talk, Theorem",
             f"For bounded inputs, the {words} of every linear classifier is at most its mean "
             r"training hinge loss, plus $c \|w\|$, plus a term for the unpaired share.",
-            test(name, "slack"),
-            Control("The bound is the training loss alone.", test(name, "bare")),
-            method="The bound is checked for the fitted SVMs, and for 2,000 random lines on each "
-            "of several samples of 16 points, which are small enough to be overfitted.",
+            test(name, "true"),
+            Control(r"The bound needs only $0.95 c \|w\|$.", test(name, "radius"))
+            | Control("The bound needs only 0.95 of the unpaired share.", test(name, "share")),
+            method="The bound is checked for the fitted SVMs, for 2,000 random lines on each of "
+            "several samples of 16 points, and for two samples of one point that nearly attain it.",
         )
         for name, words in _LOSSES.items()
     ]
@@ -91,71 +93,68 @@ def theorem(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
 
 
 def consistency(frame: pd.DataFrame) -> Claim:
-    shrinking = frame[frame["schedule"] == "shrinking"]
-    last = shrinking["n"].max()
-    predicted = np.sqrt(shrinking["c"].min()) / 6
-
-    def test(schedule: str) -> Outcome:
-        rows = frame[frame["schedule"] == schedule]
-        ratio = rows[rows["n"] == last]["risk"] / predicted
-        return falls("the risk", rows, "n", "risk") & mean_near(
-            r"at the last $n$, the risk over $\sqrt{c_n} / 6$", ratio, 1, 0.15
-        )
-
+    error = 1 / (frame["n"] * np.sqrt(frame["c"]))
+    rivals = {
+        r"The risk is $c^{0.6} / 6$.": frame["c"] ** 0.6 / 6,
+        "A fixed radius does as well as the shrinking one.": frame["n"] ** -0.125 / 6,
+    }
+    tested = partial(follows, cells=["n"], curves=["schedule"], error=error, rivals=rivals)
     return Claim(
         "consistency",
         "Talk, conclusion",
-        "If the radius shrinks slowly, and the kernel's scores can approach the least hinge loss "
-        "of any function, the regularised SVM is consistent. On two unequal intervals with "
-        r"$c_n = n^{-1/4}$, its risk follows $\sqrt{c_n} / 6$ towards the Bayes risk of 0.",
-        test("shrinking"),
-        Control("The radius stays at 0.3.", test("small")),
-        method="A fixed radius is not consistent on this example. At 2,048 points its limit is 42% "
-        "above the prediction, and the tolerance is about a third of that.",
+        r"On two unequal intervals, the regularised SVM has the risk $\sqrt c / 6$. So it tends to "
+        "the Bayes risk of 0 if the radius shrinks like $n^{-1/4}$, and not if it stays at 0.3.",
+        *tested("the risk", frame, "risk", frame["theory"]),
+        method=r"The strip holds about $n \sqrt c$ points, and we allow for a relative bias of one "
+        "over that. One example can illustrate the theorem on consistency, but cannot prove it.",
     )
 
 
 def indicator_kernel(frame: pd.DataFrame) -> Claim:
     def test(kernel: str) -> Outcome:
         rows = frame[(frame["kernel"] == kernel) & (frame["n"] == frame["n"].max())]
-        return mean_below("its training error", rows["training_error"], 0.05) & mean_near(
-            "its error on new points", rows["test_error"], 0.5, 0.05
-        )
+        guesses = mean_near("its error on new points", rows["test_error"], 0.5, 0.05)
+        return mean_below("its training error", rows["training_error"], 0.05) & guesses
 
     return Claim(
         "indicator-kernel",
         "Talk, kernelised version",
-        "With the indicator kernel, the SVM fits its training set and does no better than guessing "
-        "on new points.",
+        "With the indicator kernel and the budget 0.5, the SVM fits its training set and does no "
+        "better than guessing on new points.",
         test("indicator"),
-        Control("The RBF kernel stands in for the indicator kernel.", test("RBF")),
+        Control("A narrow RBF kernel, with $g = 100$, also learns nothing.", test("narrow")),
         method="That every new point gets the same score follows from the kernel's definition. "
         "What is tested is that the SVM nevertheless chooses to fit its training set.",
     )
 
 
-def _any_classifier(P: Parameters, n: int = 16, c: float = 0.5) -> pd.DataFrame:
+def _any_classifier(P: Parameters) -> pd.DataFrame:
     """The least slack of each bound over many lines, on samples small enough to be overfitted."""
-    discs = op.TwoDiscs(P.offset)
+
+    def slacks(X: Array, y: Array, c: float, lines: Array) -> Iterator[Row]:
+        train, test = zip(np.split(X, 2), np.split(y, 2), strict=True)
+        share = 1 - 2 * len(op.largest_pairing(*train, *test, c)) / len(y)
+        trained, tested = np.split(y[:, None] * (X @ lines[:2] + lines[2]), 2)
+        hinge, norms = np.maximum(0, 1 - trained).mean(axis=0), np.hypot(*lines[:2])
+        losses = np.mean([tested <= 0, np.maximum(0, 1 - tested)], axis=1)
+        for version, a, b in (("true", 1, 1), ("radius", 0.95, 1), ("share", 1, 0.95)):
+            limits = bounds_from(hinge, norms, lines[2], a * c, b * share, np.hypot(*X.T).max())
+            least = (np.array(limits) - losses).min(axis=1)
+            yield {"version": version, "classification": least[0], "hinge": least[1]}
 
     def trial(rng: Generator) -> Iterator[Row]:
-        train, test = discs.sample(n, rng), discs.sample(n, rng)
-        unpaired = 1 - len(op.largest_pairing(train.X, train.y, test.X, test.y, c)) / n
-        lines = rng.standard_normal((3, 2000)) * 10 ** rng.uniform(-1, 2, 2000)
-        trained, tested = (s.y[:, None] * (s.X @ lines[:2] + lines[2]) for s in (train, test))
-        hinge, norms = np.maximum(0, 1 - trained).mean(axis=0), np.hypot(*lines[:2])
-        limits = bounds_from(hinge, norms, lines[2], c, unpaired, 1 + P.offset)
-        losses = {"classification": tested <= 0, "hinge": np.maximum(0, 1 - tested)}
-        for (name, loss), limit in zip(losses.items(), limits, strict=True):
-            mean = loss.mean(axis=0)
-            yield {"loss": name, "slack": (limit - mean).min(), "bare": (hinge - mean).min()}
+        s, steep = op.TwoDiscs(P.offset).sample(32, rng), 10 ** rng.uniform(-1, 2, 2000)
+        yield from slacks(s.X, s.y, 0.5, rng.standard_normal((3, 2000)) * steep)
+        # A point of margin 1 moves onto the boundary, or stays and changes its label.
+        for place, label, c in ((0, 1, 1), (1, -1, 0.01)):
+            yield from slacks(np.c_[[1, place], [0, 0]], np.array([1, label]), c, np.eye(3, 1))
 
     return op.sweep(trial, trials=P.trials, seed=(P.seed, "any classifier"))
 
 
 def _root_of_k() -> Claim:
     def test(length: float) -> Outcome:
-        x, w, c, train, test = np.full((2, 1), length), [10 / length], length / 10, [1, 1], [1, -1]
+        x, w, c, train, test = np.full((2, 1), length), [10 / length], length / 100, [1, 1], [1, -1]
         unpaired = 1 - len(op.largest_pairing(x, train, x, test, c)) / 2
         printed, rooted = (
             op.robustness_bound(x, train, w, radius=c, unpaired=unpaired, longest=factor)[1]
@@ -174,8 +173,8 @@ def _root_of_k() -> Claim:
         "root-of-k",
         OURS,
         r"If the unpaired share serves as $\gamma_{n,c}$ and all inputs are shorter than 1, the "
-        r"talk's bound on the hinge loss needs $\sqrt K$ in place of $K$, the largest "
+        r"talk's bound on the hinge loss can need $\sqrt K$ in place of $K$, the largest "
         "value of $k(x, x)$.",
-        test(0.1),
-        Control("The root is also needed for inputs of length 2.", test(2)),
+        test(0.9),
+        Control("The root is also needed for inputs of length 1.1.", test(1.1)),
     )
