@@ -37,7 +37,7 @@ from overparam.report.numbers import fixed
 op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
-show.numbers(**P.model_dump(), more_trials=2 * P.trials)
+show.numbers(**P.model_dump(), more_trials=2 * P.trials, most_trials=20 * P.trials)
 
 # %% [markdown]
 r"""
@@ -183,19 +183,31 @@ def exact_risk(d, truth, n=P.n, noise=P.noise):
 j = np.arange(1, 8 * P.n + 1)
 truths = {"first feature": 1.0 * (j == 1), "spread": 1 / j / np.linalg.norm(1 / j)}
 ds = sorted({int(np.ceil(P.n * r)) for r in (0.01, 0.1, 0.3, 0.6, 0.8, 1.25, 2, 4, 8)})
-real = {"interpolator": lambda s: op.min_norm_interpolator(s.X, s.targets)}
+
+
+def mean_over_noise(rng, n, variances, truth, noise):
+    """The risk on one draw of the features. The fit is linear, so no noise is drawn."""
+    d, scales = len(variances), np.sqrt(variances)
+    Z = rng.standard_normal((n, d + 1))  # the unseen features act as one, the last
+    theta = np.append(truth[:d], np.linalg.norm(truth[d:]))
+    targets = np.c_[Z @ theta, noise * np.eye(n)]  # clean, then each point's noise
+    fit = op.min_norm_interpolator(Z[:, :d] * scales, targets)
+    errors = scales[:, None] * fit.weights
+    errors[:, 0] -= theta[:d]
+    return {"regression_risk": np.sum(errors**2) + theta[d] ** 2}
+
 
 frames = []
 for name, truth in truths.items():
-    problems = {
-        d: op.GaussianFeatures(  # the unseen features act as one, of variance 0
-            [1] * d + [0], truth=[*truth[:d], np.linalg.norm(truth[d:])], noise=P.noise
-        )
-        for d in ds
-    }
-    found = op.compare(problems, real, n=P.n, trials=2 * P.trials, seed=(P.seed, name))
+    found = op.sweep(
+        lambda rng, d, truth=truth: mean_over_noise(
+            rng, P.n, np.ones(d), truth, P.noise
+        ),
+        trials=2 * P.trials,
+        seed=(P.seed, name),
+        d=ds,
+    )
     curve = pd.DataFrame({"d": d, "exact": exact_risk(d, truth)} for d in j)
-    found = found.rename(columns={"problem": "d"})[["d", "trial", "regression_risk"]]
     frames.append(curve.merge(found, how="left").assign(truth=name))
 descent = pd.concat(frames, ignore_index=True)
 show.figure("figure-exact-descent", plots.double_descent(descent, P.n), descent)
@@ -207,8 +219,9 @@ r"""
 :alt: The risk has a sharp peak where the number of features equals the number of points, and falls on its far side. Simulated points lie on the exact curve.
 
 The risk of least squares on {glue:text}`n` points, with noise of standard deviation
-{glue:text}`noise`. Lines are the proposition. Points are means of {glue:text}`more_trials` draws,
-with bars of two standard errors. The dashed line is $d = n$.
+{glue:text}`noise`. Lines are the proposition. Points are means of {glue:text}`more_trials` draws
+of the features, each averaged exactly over the noise, with bars of two standard errors. The dashed
+line is $d = n$.
 ```
 
 Panel (b) shows *double descent*. The risk falls as the first features come in, rises to a peak at
@@ -218,6 +231,12 @@ already holds the whole truth.
 Now look at the right-hand ends. The price of noise goes to 0 there, but the risk climbs back
 towards 1, since the truth is lost along with the noise. Equal variances cannot tell the two apart.
 For overfitting to be harmless we need features that are unequal.
+
+:::{dropdown} Close to the peak
+Within 7 of $d = n$, a rare and nearly singular draw can outweigh all the others. A simulated mean
+then tends to fall short of the proposition, and its error bar cannot be trusted. So the test leaves
+those sizes to the proof.
+:::
 """
 
 # %% tags=["remove-input"]
@@ -345,6 +364,7 @@ S = variances / (variances + kappa)
 B, V = (1 - S[0]) ** 2, S @ S / (P.n - S @ S)
 
 problem = op.GaussianFeatures(variances, noise=1)
+real = {"interpolator": lambda s: op.min_norm_interpolator(s.X, s.targets)}
 drawn = op.compare({0: problem}, real, n=P.n, trials=P.trials, seed=(P.seed, "check"))
 print("by hand:    ", fixed(B + (B + 1) * V))
 print("the library:", fixed(op.approximate_ridge(problem, P.n).regression_risk))
@@ -402,7 +422,7 @@ $$
 V \approx a - 1 ,
 $$
 
-whatever $n$ is. More data never makes the noise cheaper, and never dearer. {cite:t}`mallinar2022`
+for any large $n$. More data then makes the noise neither cheaper nor dearer. {cite:t}`mallinar2022`
 found this, and named three kinds of overfitting. Suppose that the signal is learned, so that $B$
 tends to 0 as $n$ grows. Then overfitting is
 
@@ -426,14 +446,17 @@ def spectra(n):
 
 
 # %% tags=["remove-output", "hide-input"]
-frames = []
-for n in P.sizes:  # a quarter of P.n, a half, the whole and the double
-    for kind, variances in spectra(n).items():
-        problems = {kind: op.GaussianFeatures(variances, noise=1)}
-        sampler = "gram" if kind == "benign" else "features"  # for its long, flat tail
-        options = {"trials": P.trials, "seed": (P.seed, "kinds"), "sampler": sampler}
-        found = op.compare(problems, real, n=n, **options)
-        frames.append(found[["problem", "n", "trial", "regression_risk"]])
+def one_kind(rng, n, problem):
+    variances = spectra(n)[problem]
+    return mean_over_noise(rng, n, variances, np.eye(1, len(variances))[0], noise=1)
+
+
+options = {"n": P.sizes, "problem": ["tempered", "catastrophic"]}  # P.n / 4 to 2 P.n
+frames = [op.sweep(one_kind, trials=P.trials, seed=(P.seed, "kinds"), **options)]
+for n in P.sizes:  # Chapter 9's sampler is cheap, but draws the noise
+    options = {"trials": 20 * P.trials, "seed": P.seed, "noise": 1}
+    found = op.bilevel_risks(n, 2, 0.1, 0.3, learner="real", **options)
+    frames.append(found[["trial", "regression_risk"]].assign(n=n, problem="benign"))
 
 rows = []
 for n in sorted({*P.sizes, *op.doublings(P.sizes[0], 100 * P.n, steps=2)}):
@@ -452,8 +475,9 @@ r"""
 
 The interpolator's risk under noise of variance 1. The benign spectrum is bi-level, with $p = 2$,
 $q = 0.1$ and $r = 0.3$. The other two are $j^{-2}$ and $e^{-\sqrt j}$, with $12n$ features. Points
-are means of {glue:text}`trials` draws, with bars of two standard errors. Lines are
-{eq}`equation-general-risk`.
+are means of {glue:text}`trials` draws, each averaged exactly over the noise, or of
+{glue:text}`most_trials` plain draws for the benign spectrum. Bars are two standard errors. Lines
+are {eq}`equation-general-risk`.
 ```
 
 The lines pass through the points, and nothing in them was fitted. The tempered line lies a little
@@ -473,7 +497,7 @@ for n in (10, 100, 1000):
 
 
 # %% tags=["remove-input"]
-show.claims(*claims.three_kinds(kinds, P))
+show.claims(*claims.three_kinds(kinds))
 
 # %% [markdown]
 r"""
@@ -523,7 +547,8 @@ still be lost entirely.
 # %% tags=["remove-output", "hide-input"]
 rows = []
 for n in (P.n, 100 * P.n):
-    for kind, variances in spectra(n).items():
+    short = {"benign, short tail": op.Bilevel(n, p=1.5, q=0.1, r=0.1)}
+    for kind, variances in (spectra(n) | short).items():
         r, R = op.effective_ranks(variances, np.arange(2 * n))
         k = np.argmax(r >= n) if max(r) >= n else np.nan  # none among the first 2n
         terms = (k / n, n / R[k]) if k >= 0 else (np.nan, np.nan)
@@ -535,11 +560,12 @@ show.table("table-ranks", plots.ranks(ranks), ranks)
 # %% [markdown]
 r"""
 ```{glued-table} table-ranks
-Effective ranks of the three spectra, from `op.effective_ranks`, beside the price from
-{eq}`equation-general-price`. A blank means that $k^*$ is not among the first $2n$ features.
+Effective ranks from `op.effective_ranks`, beside the price from {eq}`equation-general-price`. The
+new spectrum, with the short tail, is bi-level with $p = 1.5$ and $q = r = 0.1$. A blank means that
+$k^*$ is not among the first $2n$ features.
 ```
 
-For the benign spectrum the two terms add up to about the price, and both shrink as $n$ grows. The
+For the benign spectra the two terms add up to about the price, and either can be the larger. The
 tempered one has $k^*$ near $n$ at both sizes. The catastrophic one has no tail that is long enough.
 The ranks thus tell benign overfitting from the rest, while the price also says how bad the rest is.
 """
@@ -601,7 +627,7 @@ should survive the noise. Chapter 9's sampler lets us look.
 
 # %% tags=["remove-output", "hide-input"]
 noises = {"noise": P.noise, "label_noise": P.label_noise}
-qs = np.arange(1, 9) / 8  # with the middles of the regimes: 1/4, 5/8 and 7/8
+qs = np.union1d(np.arange(1, 9) / 8, np.arange(7, 14) / 16)  # finer at the thresholds
 
 frames = []
 for n in P.large_sizes:  # 100, then the geometric middle, then P.max_n
@@ -609,7 +635,7 @@ for n in P.large_sizes:  # 100, then the geometric middle, then P.max_n
     both = op.bilevel_risks(n, 1.5, qs, 0.5, learner=["real", "binary"], **options)
     first = both.query("learner == 'real'")[["q", "trial", "regression_risk"]]
     second = both.query("learner == 'binary'")[["q", "trial", "classification_risk"]]
-    grid = np.arange(2, 41) / 40
+    grid = np.union1d(np.arange(2, 41) / 40, qs)
     theory = pd.DataFrame(
         [op.approximate_risks(op.Bilevel(n, 1.5, q, 0.5), **noises) for q in grid],
         columns=["regression_approximation", "classification_approximation"],
@@ -637,7 +663,7 @@ error on new points falls far below the share of labels that were wrong.
 """
 
 # %% tags=["remove-input"]
-show.claims(claims.flips(flips), *claims.noisy_regimes(noisy, P))
+show.claims(claims.flips(flips, ensemble["n"]), *claims.noisy_regimes(noisy, P))
 
 # %% [markdown]
 r"""
@@ -783,7 +809,7 @@ is regime 1.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.losses(losses))
+show.claims(*claims.losses(losses, P))
 
 # %% [markdown]
 r"""
@@ -791,8 +817,8 @@ r"""
 
 - Noise of variance $\sigma^2$ adds $\sigma^2 V$ to the risk. For equal variances the price $V$
   peaks at $d = n$, which makes the double descent.
-- Any spectrum has a cut-off $\kappa$, at which the shares $\lambda_j / (\lambda_j + \kappa)$ add up
-  to $n$. Those shares give the price and the risk.
+- A spectrum of more than $n$ features has a cut-off $\kappa$, at which the shares
+  $\lambda_j / (\lambda_j + \kappa)$ add up to $n$. Those shares give the price and the risk.
 - Overfitting is benign when the truth lies on a few strong features, and the tail is long and falls
   slowly. The power law $j^{-a}$ with $a > 1$ is tempered, at the price $a - 1$, and a decay faster
   than any power is catastrophic.

@@ -179,11 +179,11 @@ The draws of {numref}`figure-steps-forming` in the middle of each regime. The fo
 
 Regime 1 has all but arrived. Regime 2 is slow: the real interpolator's survival is about
 $1 / (1 + n^{1/8})$, so the regression risk passes 0.9 only beyond ten billion points. The theorem
-is true, and no data set will look like its middle regime at these exponents.
+is true, but at these exponents hardly any data set is large enough to show its middle regime.
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.theorem_1(risks), claims.approximation(risks))
+show.claims(*claims.theorem_1(risks, largest), claims.approximation(risks, largest))
 
 # %% [markdown]
 r"""
@@ -461,9 +461,9 @@ only the values $\pm 1$, and the Laplace law has heavier tails than the normal o
 
 
 # %% tags=["remove-output", "hide-input"]
-def chances(n, ds, distribution, trials=P.map_trials):
+def chances(n, ds, distribution, trials=P.map_trials, seed=P.seed):
     curve = op.all_support_curve(
-        n, ds, trials=trials, seed=P.seed, distribution=distribution
+        n, ds, trials=trials, seed=seed, distribution=distribution
     )
     curve["approximation"] = op.student_approximation(n, curve["d"])
     return curve.assign(n=n, distribution=distribution, trials=trials)
@@ -505,8 +505,8 @@ measured the same transition.
 """
 
 # %% tags=["remove-output", "hide-input"]
-published = pd.concat(
-    chances(n, [d], distribution, 5 * P.map_trials).assign(
+published = pd.concat(  # a seed for each d makes the rows independent
+    chances(n, [d], distribution, 5 * P.map_trials, P.seed + d).assign(
         published=chance, published_stderr=np.sqrt(chance * (1 - chance) / their_trials)
     )
     for distribution, (their_trials, values) in claims.PUBLISHED.items()
@@ -526,7 +526,7 @@ Our estimates from {glue:text}`published_trials` draws, beside values from the d
 $n \times d$. Bars are two standard errors.
 ```
 
-In each row the two bars overlap, although the published values come from other code and from
+The two estimates agree within their errors, although the published values come from other code and from
 explicit features. Their grid ends below a hundred points, and the proposition lets us go on to far
 more.
 """
@@ -553,7 +553,7 @@ errors. Lines are Student's approximation.
 ```
 
 The change grows sharper and creeps towards the dashed line, but only at a logarithmic pace. For
-isotropic features at any practical $n$, Student's approximation is a better guide than the limit.
+isotropic features at the sizes shown, Student's approximation is a better guide than the limit.
 """
 
 # %% tags=["remove-input"]

@@ -17,7 +17,7 @@ the background chapter, {prf:ref}`proposition-exact-test`, and both halves of
 
 # %% tags=["parameters", "hide-input"]
 n: int = 100_000  # the most training points, where the classes multiply
-trials: int = 3  # random training sets behind each risk there
+trials: int = 5  # random training sets behind each risk there
 seed: int = 0  # root of all random streams
 p: float = 3  # there are n ** p features
 r: float = 0.5  # of which n ** r are favoured
@@ -26,6 +26,8 @@ support_trials: int = 150  # random training sets behind each probability
 frames: int = 6  # positions of the slider
 
 # %% tags=["hide-input"]
+import itertools
+
 import numpy as np
 import overparam as op
 import pandas as pd
@@ -451,8 +453,40 @@ Each rise closes in on its dashed line. With two classes the step goes up to $1/
 growing number it goes up to 1.
 """
 
+# %% tags=["remove-output", "hide-input"]
+families = {"1 - r": (3, 0.7, (0.1, 0.5)), "p - 1": (1.25, 0.5, (0.05, 0.45))}
+shifts = {"approximation": 0, "lower": -0.05, "higher": 0.05}  # of the bound
+
+frames = []
+for bound, (p, r, ts) in families.items():
+    for n, t in itertools.product((500, 4000), ts):
+        k, known = classes(n, t), {"bound": bound, "p": p, "r": r, "t": t, "n": n}
+        for name, shift in shifts.items():
+            moved = (p, 0.1, r - shift) if bound == "1 - r" else (p + shift, 0.1, r)
+            known[name] = op.approximate_risks(op.Bilevel(n, *moved), classes=k)[1]
+        found = op.bilevel_risks(
+            n, p, 0.1, r, learner="binary", trials=2 * P.trials, seed=P.seed, classes=k
+        )[["trial", "classification_risk"]]
+        frames.append(found.assign(**known, classes=k, beyond=t == ts[1]))
+crowded = pd.concat(frames, ignore_index=True)
+show.table("table-too-many-classes", plots.crowded(crowded), crowded)
+
+# %% [markdown]
+r"""
+::::{dropdown} With too many classes
+So far $t$ has met the first two conditions of {eq}`equation-classes`. Here it crosses each in turn,
+at the safe value $q = 0.1$. Below the bound more data lowers the risk, and above it more data
+raises it.
+
+```{glued-table} table-too-many-classes
+The interpolator's classification risk, with $t$ either 0.2 below the lesser of its two bounds or
+0.2 above it.
+```
+::::
+"""
+
 # %% tags=["remove-input"]
-show.claims(claims.many_classes(risks), *claims.pace(pace))
+show.claims(*claims.many_classes(risks, crowded, P.r), *claims.pace(pace))
 
 # %% [markdown]
 r"""
@@ -605,8 +639,8 @@ r"""
 - For equal variances that takes about $2N \log N$ features, where $N = n(k - 1)$.
 - More classes weaken the signal, as label noise does. With $n^t$ of them, the classification
   threshold moves down by $t/2$, and $t$ must stay below both $1 - r$ and $p - 1$.
-- That limit comes at the pace $1 / \log n$, so at any real size the formula for finite $n$ is the
-  better guide.
+- That limit comes at the pace $1 / \log n$, so with many classes the formula for finite $n$ is
+  the better guide.
 - Support vectors proliferate because a Euclidean norm averages over the features. The $\ell_1$ norm
   looks at extremes, and proliferates far more slowly.
 

@@ -142,6 +142,7 @@ other_learners:
   multiclass-condition: holds
   multiclass-proliferation: holds
   multiclass-approximation: holds
+  too-many-classes: holds
   classes-move-the-threshold: holds
   classes-limit-is-slow: holds
   l1-published-values: holds

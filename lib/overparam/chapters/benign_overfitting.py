@@ -44,8 +44,8 @@ class Parameters(ChapterParameters):
 
     def floats_needed(self) -> int:
         largest = bilevel.floats_needed(Bilevel(self.max_n, 1.5, 1, 0.5), with_svm=False)
-        rows = 120 * self.trials + 50 * self.max_n_trials
-        return max(largest, 300 * self.n**2 + 15_000 * self.n) + FLOATS_A_ROW * rows
+        rows = 200 * self.trials + 50 * self.max_n_trials
+        return max(largest, 400 * self.n**2 + 15_000 * self.n) + FLOATS_A_ROW * rows
 
 
 def three_fits(frame: pd.DataFrame) -> Figure:
@@ -180,4 +180,4 @@ def _two_digits(value: float) -> str:
 
 
 def _in_order(kinds: pd.Series) -> pd.Series:
-    return kinds.map(list(_KINDS).index)
+    return kinds.map(["benign, short tail", *_KINDS].index)

@@ -15,6 +15,7 @@ from overparam.errors import InputError
 from overparam.models.memory import FLOATS_A_ROW
 from overparam.models.weights import Bilevel
 from overparam.report import style
+from overparam.report.numbers import fixed, plain
 from overparam.report.style import band, log_scale, panels, with_legend
 from overparam.studies import bilevel
 
@@ -60,7 +61,7 @@ class Parameters(ChapterParameters):
     def floats_needed(self) -> int:
         classes = max(2, round(math.pow(self.n, max(self.ts))))
         held = bilevel.floats_needed(Bilevel(self.n, self.p, 1 - self.r, self.r), with_svm=False)
-        rows = 120 * self.trials + 60 * self.support_trials
+        rows = 140 * self.trials + 60 * self.support_trials
         return held + (5 * self.n + 300_000) * classes + FLOATS_A_ROW * rows
 
 
@@ -105,6 +106,13 @@ def many_classes(frame: pd.DataFrame) -> Figure:
         _threshold(axes, rows, colour)
     axes.set(xlabel="bi-level exponent $q$", ylabel="classification risk", ylim=(0, 1.02))
     return with_legend(figure, columns=2)
+
+
+def crowded(frame: pd.DataFrame) -> pd.DataFrame:
+    means = frame.groupby(["bound", "t", "n"]).mean().reset_index()
+    settings = {f"${name}$": means[name].map(plain) for name in ("p", "r", "t", "n")}
+    risks = {"simulated": means["classification_risk"], "formula": means["approximation"]}
+    return pd.DataFrame(settings | {name: risk.map(fixed) for name, risk in risks.items()})
 
 
 def pace(frame: pd.DataFrame) -> Figure:

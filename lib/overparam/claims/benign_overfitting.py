@@ -1,100 +1,90 @@
 """The statements of Chapter 10, each with its test and its control. Neither source makes them."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 import overparam as op
 from overparam.chapters.benign_overfitting import Parameters
-from overparam.claims.limits import REGIME_TRENDS, moves_towards
+from overparam.claims.limits import approaches, both_risks
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import by_trial
-from overparam.report.outcomes import (
-    agree,
-    always,
-    falls,
-    mean_above,
-    mean_below,
-    mean_near,
-    rises,
-)
-
-_RATIO = "the simulated risk over the formula"
-_POOLED = "Each trial gives the mean of its ratios, and the trials are independent."
-
-
-def _ratios(rows: pd.DataFrame, formula: pd.Series, risk: str = "regression_risk") -> pd.Series:
-    return (rows[risk] / formula).groupby(rows["trial"]).mean()
+from overparam.report.formulas import follows
+from overparam.report.outcomes import always, mean_above, mean_below, mean_near
 
 
 def double_descent(frame: pd.DataFrame, P: Parameters) -> Claim:
-    drawn = frame.dropna()
-    drawn = drawn[((drawn["d"] - P.n).abs() > 7) & (drawn["exact"] > 1e-9)]
-
-    def test(formula: pd.Series) -> Outcome:
-        sides = {"below": drawn[drawn["d"] < P.n], "above": drawn[drawn["d"] > P.n]}
-        first, second = (
-            mean_near(f"{side} the peak, {_RATIO}", _ratios(rows, formula), 1, 0.15)
-            for side, rows in sides.items()
-        )
-        return first & second
-
+    rows = frame.dropna().assign(side=frame["d"] > P.n)
+    rows = rows[((rows["d"] - P.n).abs() > 7) & (rows["exact"] > 1e-9)]
+    d, exact = rows["d"], rows["exact"]
+    # The first truth hides nothing, so its price of noise can be changed alone.
+    gap, first = (d - P.n).abs(), rows["truth"] == "first feature"
+    no_one = exact - first * P.noise**2 * np.minimum(d, P.n) / (gap * (gap - 1))
+    flat = exact.groupby([rows["truth"], rows["side"]]).transform("mean")
     return Claim(
         "double-descent-exact",
         OURS,
         "For equal variances, the proposition gives the expected risk of least squares on both "
         "sides of the peak.",
-        test(drawn["exact"]),
-        Control(
-            "The risk is a third larger than the proposition says.", test(drawn["exact"] * 4 / 3)
+        *follows(
+            "the risk",
+            rows,
+            "regression_risk",
+            exact,
+            cells=["d"],
+            curves=["truth", "side"],
+            rivals={
+                "The price of noise has no $-1$ in its denominator.": no_one,
+                "The risk is flat on each side of the peak.": flat,
+            },
         ),
-        method=f"{_POOLED} Sizes within 7 of the peak are left out, since there the risk has no "
-        "fourth moment, and a standard error cannot be trusted.",
+        method="Sizes within 7 of the peak are left out, since there the risk has no fourth "
+        "moment, and a standard error cannot be trusted.",
     )
 
 
-def three_kinds(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    drawn = frame.dropna()
-    kinds = dict(list(drawn.groupby("problem")))
-    large = drawn[drawn["n"] >= P.n]
+def three_kinds(frame: pd.DataFrame) -> list[Claim]:
+    rows = frame.dropna()
+    formula, price = rows["approximation"], rows["noise_price"]
 
-    def follows(formula: pd.Series) -> Outcome:
-        first, second, third = (
-            mean_near(f"for the {kind} spectrum, {_RATIO}", _ratios(rows, formula), 1, 0.25)
-            for kind, rows in large.groupby("problem")
-        )
-        return first & second & third
+    def exponent(kind: str) -> pd.Series:
+        risks = by_trial(rows[rows["problem"] == kind], "n", "regression_risk")
+        return (risks.iloc[:, -1] / risks.iloc[:, 0]).map(lambda ratio: math.log(ratio, 8))
 
-    def sorts(benign: str, tempered: str, catastrophic: str) -> Outcome:
-        level = kinds[tempered].groupby("trial")["regression_risk"].mean()
-        return (
-            falls("the first risk", kinds[benign], "n", "regression_risk")
-            & mean_near("the second", level, 1, 0.5)
-            & rises("the third", kinds[catastrophic], "n", "regression_risk")
-        )
+    def level(power: float) -> Outcome:
+        return mean_near("for $j^{-2}$, the exponent", exponent("tempered") + power, 0, 1 / 8)
 
     return [
         Claim(
             "spectrum-formula",
             OURS,
-            "The formula built on the cut-off gives the interpolator's risk under noise, for "
-            "spectra of all three kinds.",
-            follows(large["approximation"]),
-            Control(
-                r"The price is $\sum S_j^2 / n$.",
-                follows(large["approximation"] / (1 + large["noise_price"])),
+            "The formula built on the cut-off gives the interpolator's risk under noise, for a "
+            "spectrum of each of the three kinds.",
+            *follows(
+                "the risk",
+                rows,
+                "regression_risk",
+                formula,
+                cells=["n"],
+                curves=["problem"],
+                error=((1 + price) / rows["n"]).clip(upper=0.99),
+                rivals={r"The price of noise is $\sum S_j^2 / n$.": formula / (1 + price)},
             ),
-            method=f"The two largest sizes count. {_POOLED}",
+            method=r"The formula may be off by one part in $n - \sum S_j^2$. For equal variances, "
+            "that bounds the effect of the 1 that it misses.",
         ),
         Claim(
             "three-kinds",
             OURS,
             r"With noise of variance 1 and more points, the interpolator's risk falls for the "
-            r"bi-level spectrum, stays near 1 for $j^{-2}$, and rises for $e^{-\sqrt j}$.",
-            sorts("benign", "tempered", "catastrophic"),
-            Control(
-                "The risk rises for $j^{-2}$, and is level for the fastest decay.",
-                sorts("benign", "catastrophic", "tempered"),
-            ),
+            r"bi-level spectrum, stays level for $j^{-2}$, and rises for $e^{-\sqrt j}$.",
+            mean_below("for the bi-level spectrum, the exponent", exponent("benign"), -1 / 4)
+            & level(0)
+            & mean_above("for the fastest decay, the exponent", exponent("catastrophic"), 1 / 4),
+            Control(r"The risk for $j^{-2}$ grows like $\sqrt n$.", level(1 / 2))
+            | Control("The risk for $j^{-2}$ falls like $n^{-1/4}$.", level(-1 / 4)),
+            method="An exponent is that of $n$, from the least size to eight times that.",
         ),
     ]
 
@@ -110,55 +100,56 @@ def ranks(frame: pd.DataFrame) -> Claim:
     return Claim(
         "effective-ranks",
         OURS,
-        r"The sum $k^*/n + n/R_{k^*}$ is small just when the price of noise is, and is then of "
-        "the same order.",
+        r"For the four spectra of the table, the sum $k^*/n + n/R_{k^*}$ is small just when the "
+        "price of noise is, and is then of the same order.",
         test(frame["head"] + frame["tail"]),
-        Control("The ratio $r_0 / n$ is small just when the price is.", test(frame["signal"])),
+        Control("The term $k^*/n$ alone gives the order of the price.", test(frame["head"]))
+        | Control("The term $n/R_{k^*}$ alone gives the order of the price.", test(frame["tail"])),
         method="The price is that of the formula built on the cut-off, and is not simulated.",
     )
 
 
-def flips(frame: pd.DataFrame) -> Claim:
-    survival = by_trial(frame, "label_noise", "survival")
-    chances = survival.columns.to_numpy()[1:]
-    ratios = survival.iloc[:, 1:].div(survival.iloc[:, 0], axis=0)
-
-    def test(slope: float) -> Outcome:
-        gaps = (ratios - (1 - slope * chances)).mean(axis=1)
-        return mean_near("the measured factor less the predicted one", gaps, 0, 0.05)
-
+def flips(frame: pd.DataFrame, n: int) -> Claim:
+    clean = frame[frame["label_noise"] == 0].set_index("trial")["survival"]
+    rows = frame.assign(factor=frame["survival"] / frame["trial"].map(clean))
+    rows = rows[rows["label_noise"] > 0]
+    nu = rows["label_noise"]
+    rivals = {
+        r"Flips multiply the survival by $1 - \nu$.": 1 - nu,
+        r"Flips multiply the survival by $(1 - \nu)^2$.": (1 - nu) ** 2,
+        r"Flips multiply the survival by $0.2 + 2\nu$, which rises.": 0.2 + 2 * nu,
+    }
     return Claim(
         "flips-shrink-survival",
         OURS,
         r"Flipping labels with the chance $\nu$ multiplies the binary interpolator's survival by "
         r"$1 - 2\nu$.",
-        test(2),
-        Control(r"Flipping labels multiplies the survival by $1 - \nu$.", test(1)),
+        *follows(
+            "the factor",
+            rows,
+            "factor",
+            1 - 2 * nu,
+            cells=["label_noise"],
+            error=1 / n,
+            rivals=rivals,
+        ),
+        method="Each trial is divided by its own clean survival, which adds a bias of order $1/n$.",
     )
 
 
 def noisy_regimes(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
-    drawn = frame.dropna()
-    later, last = drawn[drawn["n"] > drawn["n"].min()], drawn[drawn["n"] == drawn["n"].max()]
-
-    middles = op.Bilevel(P.max_n, 1.5, 1, 0.5).regime_middles
-
-    def moves(regime: int, towards: int) -> Outcome:
-        return moves_towards(towards, later[later["q"] == middles[regime - 1]])
-
-    def close(formulas: pd.DataFrame) -> Outcome:
-        gaps = [
-            last.groupby("q")[f"{name}_risk"].mean()
-            - formulas.groupby("q")[f"{name}_approximation"].first()
-            for name in ("regression", "classification")
-        ]
-        outcome = agree("the simulated means and the formulas", gaps, 0.01)
-        return outcome.provided(
-            P.max_n >= 1e5 * max(1, P.noise**4), "The largest $n$ is too small."
-        )
-
-    # Noise adds a term that falls with n, and can hide a rise in the regression risk for long.
-    visible = P.noise <= 1 and P.max_n >= 10**5, "This needs more points, or less noise."
+    drawn, ensemble = frame.dropna(), op.Bilevel(P.max_n, 1.5, 1, 0.5)
+    later, last = drawn[drawn["n"] > drawn["n"].min()], drawn[drawn["n"] == P.max_n]
+    wrong = {
+        "The formulas with no noise on the targets give the risks.": (0, P.label_noise),
+        "The formulas with three times the noise give the risks.": (3 * P.noise, P.label_noise),
+        "The formulas with half as many flips give the risks.": (P.noise, P.label_noise / 2),
+    }
+    ensembles = [op.Bilevel(P.max_n, 1.5, q, 0.5) for q in last["q"]]
+    rivals = {
+        change: [op.approximate_risks(each, noise=noise, label_noise=nu) for each in ensembles]
+        for change, (noise, nu) in wrong.items()
+    }
     return [
         *(
             Claim(
@@ -166,70 +157,63 @@ def noisy_regimes(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
                 OURS,
                 f"In the middle of regime {regime}, with noisy targets and flipped labels, both "
                 f"risks of Theorem 1 still move towards their limits.",
-                moves(regime, regime).provided(*visible),
-                Control(
-                    "The two risks move towards another regime's limits.",
-                    moves(regime, regime % 3 + 1),
-                ),
-                method="The two largest sizes count.",
+                *approaches(regime, later, ensemble),
+                method="The two largest sizes count. At the least, the noise can hide a rise in "
+                "the regression risk, since its price falls with $n$.",
             )
-            for regime in REGIME_TRENDS
+            for regime in (1, 2, 3)
         ),
         Claim(
             "noisy-approximation",
             OURS,
             "At the largest $n$, the formulas for finite $n$ give both risks under noise.",
-            close(last),
-            Control(
-                "The formulas for the smallest $n$ give the risks at the largest.",
-                close(drawn[drawn["n"] == drawn["n"].min()]),
-            ),
+            *both_risks(last, ensemble, rivals),
+            method="They may be off by one part in $s - 1$, as without noise.",
         ),
     ]
 
 
 def ridge(frame: pd.DataFrame) -> list[Claim]:
-    drawn = frame.dropna()
-    spectra = dict(list(drawn.groupby("spectrum")))
-
-    def gains(name: str) -> tuple[pd.Series, float]:
-        """What the formula's best positive penalty saves in each trial, and should save."""
-        risks = by_trial(spectra[name], "penalty", "regression_risk")
-        formula = spectra[name].groupby("penalty")["approximation"].first()
-        best = float(formula.index[1 + int(formula.iloc[1:].argmin())])
-        return 1 - risks[best] / risks[0.0], 1 - formula[best] / formula[0.0]
+    def savings(name: str, risk: str = "regression_risk") -> pd.DataFrame:
+        """The share of the interpolator's risk that each positive penalty saves, in each trial."""
+        risks = by_trial(frame[frame["spectrum"] == name].dropna(), "penalty", risk)
+        return 1 - risks.iloc[:, 1:].div(risks[0.0], axis=0)
 
     def helps(name: str) -> Outcome:
-        return mean_above("the share of the risk that it saves", gains(name)[0], 0.5)
+        best = savings(name, "approximation").mean().idxmax()
+        return mean_above("the share of the risk that it saves", savings(name)[best], 0.5)
 
     def idle(name: str) -> Outcome:
-        return mean_below("the share of the risk that it saves", gains(name)[0], 0.01)
+        best = savings(name).mean().idxmax()
+        return mean_below("the share that the best of them saves", savings(name)[best], 0.01)
 
-    best = "The penalty is the one that the formula prefers, and so is not chosen from the trials."
+    steep, level = (
+        savings(name, "approximation").mean().max() for name in ("power law", "bi-level")
+    )
     return [
         Claim(
             "ridge-helps-power-law",
             OURS,
             "With the variances $j^{-2}$ and noisy targets, a ridge penalty more than halves the "
             "interpolator's risk.",
-            helps("power law").provided(gains("power law")[1] > 0.5, "The noise is too slight."),
-            Control("A penalty halves the risk for the bi-level spectrum.", helps("bi-level")),
-            method=best,
+            helps("power law").provided(steep > 0.5, "The noise is too slight."),
+            Control("A penalty halves the risk for equal variances.", helps("equal variances")),
+            method="The penalty is the one that the formula prefers, not the trials.",
         ),
         Claim(
             "ridge-idle-bilevel",
             OURS,
             "With a bi-level spectrum whose tail shrinks the truth strongly, and moderate noise, "
-            "a positive ridge penalty saves nothing.",
-            idle("bi-level").provided(gains("bi-level")[1] < 0.01, "The noise is too strong."),
-            Control("A positive penalty saves nothing for the power law.", idle("power law")),
-            method=best,
+            "none of six positive ridge penalties saves even 1% of the risk.",
+            idle("bi-level").provided(level < 0.01, "The noise is too strong."),
+            Control("No positive penalty saves 1% for equal variances.", idle("equal variances")),
         ),
     ]
 
 
-def losses(frame: pd.DataFrame) -> list[Claim]:
-    clean = frame[frame["labels"] == "clean"]
+def losses(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
+    clean, rows = frame[frame["labels"] == "clean"], frame[frame["learner"] == "binary"]
+    formula = rows["approximation"]
 
     def leads(a: float) -> Outcome:
         risks = by_trial(clean[clean["a"] == a], "learner", "classification_risk")
@@ -237,12 +221,8 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "the SVM's risk over the interpolator's", risks["svm"] / risks["binary"], 0.5
         )
 
-    def follows(learner: str) -> Outcome:
-        rows = frame[frame["learner"] == learner]
-        gaps = by_trial(
-            rows.assign(gap=rows["classification_risk"] - rows["approximation"]), "a", "gap"
-        )
-        return mean_near("the simulated risk less the formula", gaps.mean(axis=1), 0, 0.02)
+    def priced(factor: float) -> pd.Series:
+        return formula.map(lambda risk: np.arctan(factor**0.5 * np.tan(np.pi * risk)) / np.pi)
 
     return [
         Claim(
@@ -251,15 +231,28 @@ def losses(frame: pd.DataFrame) -> list[Claim]:
             "With the variances $j^{-2}$ and clean labels, the SVM makes less than half as many "
             "errors as the binary interpolator.",
             leads(2),
-            Control("The SVM has that lead with equal variances.", leads(0)),
+            Control("The SVM halves the errors with the variances $j^{-1/2}$.", leads(0.5)),
         ),
         Claim(
             "signs-pay-the-price",
             OURS,
             "The binary interpolator's classification risk is that of a fit to the true feature "
             "plus noise, with the price that the spectrum sets.",
-            follows("binary"),
-            Control("The same formula gives the SVM's risk.", follows("svm")),
-            method="Each trial gives its mean over the exponents and both kinds of label.",
+            *follows(
+                "the risk",
+                rows,
+                "classification_risk",
+                formula,
+                cells=["a"],
+                curves=["labels"],
+                error=np.maximum(rows["a"], 1) / P.n,
+                rivals={
+                    "The risk is 0.25 for every spectrum.": np.full(len(rows), 0.25),
+                    "The price of noise is half as large again.": priced(1.5),
+                    "The price of noise is a third smaller.": priced(2 / 3),
+                },
+            ),
+            method=r"The formula may be off by one part in $n - \sum S_j^2$, which is about $n/a$ "
+            "for $a > 1$, and about $n$ otherwise.",
         ),
     ]

@@ -6,12 +6,15 @@ import pandas as pd
 import overparam as op
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
-from overparam.report.findings import every, within
-from overparam.report.outcomes import below, falls, mean_near, rises
+from overparam.report.findings import every
+from overparam.report.formulas import Tested, follows
+from overparam.report.outcomes import below, falls, rises
 
-# Which way each risk must move in each regime, if it is to reach its limit.
-REGIME_TRENDS = {1: (falls, falls), 2: (rises, falls), 3: (rises, rises)}
-_RISKS = "regression", "classification"
+# Whether each risk must rise in each regime, if it is to reach its limit.
+_RISING = {1: (False, False), 2: (True, False), 3: (True, True)}
+_RISKS = ["regression_risk", "classification_risk"]
+_FORMULAS = ["regression_approximation", "classification_approximation"]
+Pairs = list[tuple[float, float]]  # the two risks, for each row of a frame
 
 # From the data of Ardeshir, Sanford and Hsu (2021), MIT licence: their trials, and (n, d): chance.
 PUBLISHED = {
@@ -27,110 +30,139 @@ PUBLISHED = {
 }
 
 
-def moves_towards(regime: int, rows: pd.DataFrame) -> Outcome:
-    first, second = (
-        trend(f"the {name} risk", rows, "n", f"{name}_risk")
-        for trend, name in zip(REGIME_TRENDS[regime], _RISKS, strict=True)
-    )
-    return first & second
+def approaches(regime: int, frame: pd.DataFrame, ensemble: op.Bilevel) -> Tested:
+    """The trends in the middle of a regime, and as controls, a quarter of regime 2 outside it."""
+    qs, (first, second) = frame["q"].drop_duplicates(), ensemble.thresholds
+    step, regimes = (second - first) / 4, 1 + (qs > first + 1e-9) + (qs > second - 1e-9)
+
+    def moves(target: float, among: pd.Series) -> Outcome:
+        rows = frame[frame["q"] == min(among, key=lambda q: abs(q - target))]
+        one, other = (
+            (rises if up else falls)(f"the {risk.replace('_', ' ')}", rows, "n", risk)
+            for up, risk in zip(_RISING[regime], _RISKS, strict=True)
+        )
+        return one & other
+
+    def beyond(side: str, q: float, neighbour: int) -> Control:
+        change = f"The trends of regime {regime} go on a little way {side} its threshold."
+        return Control(change, moves(q, qs[regimes == neighbour]))
+
+    middle = ensemble.regime_middles[regime - 1]
+    steps = frame[np.isclose(frame["q"], middle)].groupby("n")[_FORMULAS].first().diff()
+    begun = ((steps.iloc[1:] > 0) == _RISING[regime]).all(axis=None)
+    outcome = moves(middle, qs).provided(begun, "By the formulas, the trends begin at larger $n$.")
+    if regime == 2:
+        return Tested(outcome, beyond("below", first - step, 1) | beyond("above", second + step, 3))
+    outside = ("above", first + step) if regime == 1 else ("below", second - step)
+    return Tested(outcome, beyond(*outside, 2))
 
 
-def theorem_1(frame: pd.DataFrame) -> list[Claim]:
-    def moves(regime: int, towards: int) -> Outcome:
-        return moves_towards(towards, frame[frame["regime"] == regime])
-
+def theorem_1(frame: pd.DataFrame, ensemble: op.Bilevel) -> list[Claim]:
     return [
         Claim(
             f"theorem-1-approach-{regime}",
             "Thesis, Theorem 1",
             f"In the middle of regime {regime}, the real interpolator's regression risk and the "
             "binary interpolator's classification risk move towards their limits as $n$ grows.",
-            moves(regime, regime),
-            Control(
-                "The two risks move towards another regime's limits.", moves(regime, regime % 3 + 1)
-            ),
+            *approaches(regime, frame, ensemble),
         )
-        for regime in REGIME_TRENDS
+        for regime in _RISING
     ]
 
 
-def approximation(frame: pd.DataFrame) -> Claim:
-    last = frame[frame["n"] == frame["n"].max()]
+def both_risks(last: pd.DataFrame, ensemble: op.Bilevel, rivals: dict[str, Pairs]) -> Tested:
+    rows = last.assign(side=last["q"] > ensemble.thresholds[0]).melt(["q", "side"], _RISKS)
+    return follows(
+        "the risk",
+        rows,
+        "value",
+        np.ravel(last[_FORMULAS], "F"),
+        cells=["q"],
+        curves=["variable", "side"],
+        error=1 / min(ensemble.s - 1 or ensemble.n, ensemble.n, ensemble.d - ensemble.n),
+        rivals={change: np.ravel(each, "F") for change, each in rivals.items()},
+    )
 
-    def test(formulas: pd.DataFrame) -> Outcome:
-        gaps = [
-            rows[f"{name}_risk"] - formulas[f"{name}_approximation"][q]
-            for q, rows in last.groupby("q")
-            for name in _RISKS
-        ]
-        return Outcome.of(
-            every(*(within(gap, 0, 0.01) for gap in gaps)),
-            "the largest gap to a simulated mean is {}; the test asks that each be clearly under "
-            "0.01.",
-            {"largest gap": round(max(abs(gap.mean()) for gap in gaps), 5)},
-        )
 
-    smallest = frame[frame["n"] == frame["n"].min()]
+def approximation(frame: pd.DataFrame, ensemble: op.Bilevel) -> Claim:
+    last = frame[frame["n"] == ensemble.n]
+    doubled = [op.Bilevel(2 * ensemble.n, ensemble.p, q, ensemble.r) for q in last["q"]]
+    rivals = {"The formulas for $2n$ give the risks at $n$.": [*map(op.approximate_risks, doubled)]}
     return Claim(
         "finite-n-approximation",
         OURS,
-        "At the largest $n$, the formulas for finite $n$ are within 0.01 of both of Theorem 1's "
-        "risks, for every $q$.",
-        test(last.groupby("q").first()),
-        Control(
-            "The formulas for the smallest $n$ give the risks at the largest.",
-            test(smallest.groupby("q").first()),
-        ),
+        "At the largest $n$, the formulas for finite $n$ give both of Theorem 1's risks, at each "
+        "$q$ of the sweep.",
+        *both_risks(last, ensemble, rivals),
+        method="The formulas replace sums of $s - 1$, $n$ and $d - n$ random terms by their means, "
+        "so they may be off by one part in the least of those.",
+    )
+
+
+def chances(frame: pd.DataFrame, curve: str, N: pd.Series, rivals: dict[str, Array]) -> Tested:
+    """Student's approximation for `N` constraints, with the error that `support_map` describes."""
+    formula = frame["approximation"]
+    failures = -np.log(formula.clip(1e-300))
+    error = np.minimum(failures * (1 + failures) * frame["d"] / (2 * N * frame["n"]), 0.99)
+    return follows(
+        "the chance",
+        frame,
+        "chance",
+        formula,
+        cells=["n", "d"],
+        curves=[curve],
+        error=error,
+        trials="trials",
+        rivals=rivals,
     )
 
 
 def support_map(frame: pd.DataFrame) -> Claim:
-    def test(predicted: pd.Series | Array) -> Outcome:
-        squares = ((frame["chance"] - predicted) ** 2).groupby(frame["distribution"]).mean()
-        outcome = below("in the worst map, the root mean square gap", squares.max() ** 0.5, 0.05)
-        return outcome.provided(frame["trials"].min() >= 100, "The trials are too few.")
-
+    rows = frame.drop_duplicates(["distribution", "n", "d"])
+    n, d, same = rows["n"], rows["d"], "The chance is Student's approximation for a tenth"
+    rivals = {
+        f"{same} more features.": op.student_approximation(n, 1.1 * d),
+        f"{same} fewer features.": op.student_approximation(n, np.maximum(0.9 * d, n)),
+    }
     return Claim(
         "universal-transition",
         OURS,
         "For isotropic features with Gaussian, uniform, Rademacher or Laplace entries, Student's "
         "approximation gives the chance that every point is a support vector.",
-        test(frame["approximation"]),
-        Control(
-            "Student's approximation for a tenth more features gives the same chances.",
-            test(op.student_approximation(frame["n"], 1.1 * frame["d"])),
-        ),
-        method="The gap includes the sampling error of the map. With 100 trials or more, that "
-        "alone cannot reach the threshold.",
+        *chances(rows, "distribution", n, rivals),
+        method=r"The formula neglects correlations of order $1/n$, and the law of the entries. If "
+        r"it gives $e^{-m}$, these change it by shares of order $m^2 d / 2n^2$ and $m d / 2n^2$, "
+        "which we allow. So it says little about how small a very small chance is.",
     )
 
 
-def against_published(frame: pd.DataFrame) -> Claim:
-    def test(chances: pd.Series | Array) -> Outcome:
-        gaps = chances - frame["published"]
-        outcome = mean_near("the difference", gaps, 0, 0.05) & below(
-            "the largest one", gaps.abs().max(), 0.1
-        )
-        return outcome.provided(frame["trials"].min() >= 400, "The trials are too few.")
+def matches(frame: pd.DataFrame, ours: pd.Series, their_trials: pd.Series | int) -> Outcome:
+    """The largest of a dozen differences may be a little over the usual three standard errors."""
+    theirs = frame["published"]
+    variances = theirs * (1 - theirs) * (1 / frame["trials"] + 1 / their_trials)
+    scores = (ours - theirs) / variances**0.5
+    outcome = below("in standard errors, the largest difference", scores.abs().max(), 3.5)
+    outcome &= below("the pooled one", abs(scores.sum()) / len(scores) ** 0.5, 3)
+    return outcome.provided(frame["trials"].min() >= 100, "The trials are too few.")
 
+
+def against_published(frame: pd.DataFrame) -> Claim:
+    trials = frame["distribution"].map(lambda name: PUBLISHED[name][0])
+    shift = op.student_approximation(frame["n"], 1.05 * frame["d"]) - frame["approximation"]
+    wider = matches(frame, frame["chance"] + shift, trials)
     return Claim(
         "published-values",
         OURS,
         "Our estimates of the chance that every point is a support vector agree with those of "
-        "Ardeshir, Sanford and Hsu.",
-        test(frame["chance"]),
-        Control(
-            "The published chances are Student's approximation for a quarter more features.",
-            test(op.student_approximation(frame["n"], 1.25 * frame["d"])),
-        ),
-        method="With 400 trials on each side, a difference has a standard error of at most 0.035. "
-        "The largest may be three times that.",
+        "Ardeshir, Sanford and Hsu, to within the sampling error.",
+        matches(frame, frame["chance"], trials),
+        Control("The published chances are ours for a twentieth more features.", wider),
     )
 
 
 def sharpening(frame: pd.DataFrame) -> Claim:
     last = frame[frame["n"] == frame["n"].max()]
-    chances, noise = last["chance"].to_numpy(), 3 * np.sqrt(0.09 / last["trials"].iloc[0])
+    found, noise = last["chance"].to_numpy(), 3 * np.sqrt(0.09 / last["trials"].iloc[0])
 
     def test(few: float, many: float) -> Outcome:
         # Each must clear its threshold by three standard errors of a chance of 0.1.
@@ -147,9 +179,7 @@ def sharpening(frame: pd.DataFrame) -> Claim:
         "Thesis, Section 2.3",
         r"With isotropic Gaussian features, every point becomes a support vector at a $d$ of order "
         r"$n \log n$, which we read as between $n \log n$ and three times that.",
-        test(chances[0], chances[-1]),
-        Control(
-            r"Every point is a support vector before $d$ reaches $1.5 \, n \log n$.",
-            test(chances[0], chances[5]),
-        ),
+        test(found[0], found[-1]),
+        Control(r"All are support vectors by $d = 1.5 \, n \log n$.", test(found[0], found[5])),
+        method="The largest $n$ counts. One size places the change, but cannot show its order.",
     )

@@ -1,12 +1,14 @@
 """The statements of Chapter 11, each with its test and its control. Neither source makes them."""
 
+import numpy as np
 import pandas as pd
 
 import overparam as op
-from overparam.models.arrays import Array
+from overparam.claims.limits import chances, matches
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.findings import by_trial
-from overparam.report.outcomes import always, below, mean_below, mean_near
+from overparam.report.formulas import Tested, follows
+from overparam.report.outcomes import always, below, falls, mean_above, mean_near, near, rises
 
 # The l1 SVM in the data of Ardeshir, Sanford and Hsu (2021), MIT licence. (n, d): chance.
 PUBLISHED = {
@@ -20,9 +22,8 @@ PUBLISHED = {
 }
 PUBLISHED_TRIALS = 400
 
-_TOO_FEW = "The trials are too few."
-_LARGE = 10**4  # the formula neglects terms of the order of s / n
-_TOO_SMALL = f"The largest $n$ is under {_LARGE:,}."
+_RISK = "classification_risk"
+_LARGE = 10**4  # below this, the rise is too wide for its halfway point to mean much
 
 
 def condition(frame: pd.DataFrame) -> Claim:
@@ -46,133 +47,141 @@ def condition(frame: pd.DataFrame) -> Claim:
 
 
 def classes_support(frame: pd.DataFrame) -> Claim:
-    def test(predicted: pd.Series | Array) -> Outcome:
-        squares = ((frame["chance"] - predicted) ** 2).groupby(frame["classes"]).mean()
-        outcome = below("on the worst curve, the root mean square gap", squares.max() ** 0.5, 0.05)
-        return outcome.provided(frame["trials"].min() >= 100, _TOO_FEW)
-
+    n, d, k = frame["n"], frame["d"], frame["classes"]
+    rivals = {
+        f"The chance is Student's for ${name}$ constraints.": op.student_approximation(N, d - n + N)
+        for name, N in {"n": n, "nk": n * k, "nk/2": n * k // 2}.items()
+    }
     return Claim(
         "multiclass-proliferation",
         OURS,
         "For equal variances, Student's approximation with $n (k - 1)$ constraints gives the "
         "chance that the multiclass SVM interpolates.",
-        test(frame["approximation"]),
-        Control(
-            "The chance is the same for any number of classes.",
-            test(op.student_approximation(frame["n"], frame["d"])),
-        ),
-        method="The threshold is that of the same test for two classes, in Chapter 9.",
+        *chances(frame, "classes", n * (k - 1), rivals),
+        method="The formula is allowed the same error as for two classes, in Chapter 9.",
     )
 
 
-def many_classes(frame: pd.DataFrame) -> Claim:
-    last = frame[frame["n"] == frame["n"].max()]
+def many_classes(risks: pd.DataFrame, crowded: pd.DataFrame, r: float) -> list[Claim]:
+    def test(rows: pd.DataFrame, cell: str, rivals: dict[str, pd.Series]) -> Tested:
+        formula, n, k = rows["approximation"], rows["n"], rows["classes"]
+        error = (n ** -rows["r"] + k / n + 0.003 * (k > 2) / formula).clip(upper=0.99)
+        return follows(
+            "the risk", rows, _RISK, formula, cells=[cell], curves=["t"], error=error, rivals=rivals
+        )
 
-    def test(formula: pd.Series) -> Outcome:
-        gaps = (last["classification_risk"] - formula).groupby([last["t"], last["q"]]).mean()
-        outcome = below("the largest gap to a simulated mean", round(gaps.abs().max(), 3), 0.03)
-        return outcome.provided(last["n"].iloc[0] >= _LARGE, _TOO_SMALL)
-
-    first = frame[frame["n"] == frame["n"].min()]["approximation"]
-    return Claim(
-        "multiclass-approximation",
-        OURS,
-        "At the largest $n$, the formula for finite $n$ gives the interpolator's classification "
-        "risk with many classes.",
-        test(last["approximation"]),
-        Control(
-            "The formula for the smallest $n$ gives the risk at the largest.",
-            test(first.set_axis(last.index)),
+    last = risks[risks["n"] == risks["n"].max()].assign(r=r)
+    first = risks[risks["n"] == risks["n"].min()]["approximation"]
+    true, bound = crowded["approximation"], crowded["bound"]
+    moved = {
+        f"The bound on $t$ is 0.05 {way} than ${name}$.": true.where(bound != name, crowded[way])
+        for name in ("1 - r", "p - 1")
+        for way in ("lower", "higher")
+    }
+    outcome, control = test(crowded, "n", moved)
+    for t, rows in crowded.groupby("t"):
+        trend = rises if rows["beyond"].all() else falls
+        outcome &= trend(f"the risk for $t = {t}$", rows, "n", _RISK)
+    method = "The formula may be off by one part in $s$, and by one in the $n/k$ points of a class."
+    method += " A risk with more than two classes is integrated to within 0.003."
+    return [
+        Claim(
+            "multiclass-approximation",
+            OURS,
+            "At the largest $n$, the formula for finite $n$ gives the interpolator's "
+            "classification risk with many classes.",
+            *test(last, "q", {"The formula for the least $n$ also fits the largest.": first}),
+            method=method,
         ),
-        method="The threshold is ten times the error with which a risk is integrated.",
-    )
+        Claim(
+            "too-many-classes",
+            OURS,
+            "With $n^t$ classes and a safe $q$, the risk follows the formula for finite $n$. It "
+            "falls with $n$ for a $t$ below $1 - r$ and $p - 1$, and rises for one above either.",
+            outcome,
+            control,
+            method=method,
+        ),
+    ]
 
 
 def pace(frame: pd.DataFrame) -> list[Claim]:
     drawn = frame[frame["trial"].notna()]
-    last = drawn[drawn["n"] == drawn["n"].max()].groupby("t").mean()
-    shift = (last.index[-1] - last.index[0]) / 2
-    conditions = (
-        shift >= 0.05 and last["n"].iloc[0] >= _LARGE,
-        f"This needs values of $t$ that are 0.1 apart, and $n$ of at least {_LARGE:,}.",
-    )
+    last = drawn[drawn["n"] == drawn["n"].max()]
+    means, far = last.groupby("t").mean(), frame[frame["n"] == frame["n"].max()]
+    span, most = means.index[-1] - means.index[0], last[last["t"] == last["t"].max()]
+    needs = f"This needs values of $t$ that are 0.1 apart, and $n$ of at least {_LARGE:,}."
+    enough = span >= 0.1 and last["n"].iloc[0] >= _LARGE
 
-    def moves(points: pd.Series) -> Outcome:
-        what = "from the least $t$ to the largest, the change in the halfway point"
-        return below(what, round(points.iloc[-1] - points.iloc[0], 3), -shift / 2).provided(
-            *conditions
-        )
+    def begun(column: str) -> Outcome:
+        change = round(means[column].iloc[-1] - means[column].iloc[0], 3)
+        return below("from the least $t$ to the largest, the simulated change", change, -span / 4)
 
-    def nearer(guide: str, other: str) -> Outcome:
-        first, second = ((last[name] - last["simulated"]).abs().iloc[-1] for name in (guide, other))
-        what = "for the largest $t$, the first gap over the second"
-        return below(what, round(first / second, 2), 0.5).provided(*conditions)
+    def arrives(slope: float) -> Outcome:
+        change = round(far["predicted"].iloc[-1] - far["predicted"].iloc[0], 3)
+        tolerance = round(1 / np.log(far["n"].iloc[0]), 3)
+        return near("by the formula, the change at its last $n$", change, -slope * span, tolerance)
 
+    def distant(factor: float) -> Outcome:
+        ratios = (most["simulated"] - most["threshold"]) / (most["predicted"] - most["threshold"])
+        return mean_near("the ratio of the distances", ratios / factor, 1, 0.25)
+
+    visible = begun("predicted").finding and far["safe_predicted"].max() < 0.05
     return [
         Claim(
             "classes-move-the-threshold",
             OURS,
-            "With $n^t$ classes the classification threshold moves down, and at our largest $n$ "
-            "it has come at least half of the limit's $t/2$.",
-            moves(last["simulated"]).provided(
-                moves(last["predicted"]).finding, "By the formula, this $n$ is too small."
-            ),
-            Control("More classes move the threshold up.", moves(-last["simulated"])),
+            "With $n^t$ classes, the halfway point of the formula moves down by $t/2$ for a huge "
+            "$n$. At our largest $n$, the simulated one has come at least half as far.",
+            (begun("simulated") & arrives(1 / 2))
+            .provided(enough, needs)
+            .provided(visible, "By the formula, these $n$ are too small for the largest $t$."),
+            Control("More classes move the threshold down by $0.7 t$.", arrives(0.7))
+            | Control("More classes move the threshold down by $0.4 t$.", arrives(0.4)),
+            method=r"The tolerance $1 / \log n$ is the worth of a factor $e$ between SU and CN.",
         ),
         Claim(
             "classes-limit-is-slow",
             OURS,
-            "At our largest $n$, the simulated halfway point is much closer to the formula's than "
-            "to the limiting threshold.",
-            nearer("predicted", "threshold"),
-            Control(
-                "The halfway point is much closer to the limit than to the formula's.",
-                nearer("threshold", "predicted"),
-            ),
+            "At our largest $n$ and $t$, the simulated halfway point is still as far from the "
+            "limiting threshold as the formula says, to within a quarter.",
+            distant(1).provided(enough, needs),
+            Control("The halfway point is half as far from its limit as predicted.", distant(1 / 2))
+            | Control("The halfway point is twice as far from its limit as predicted.", distant(2)),
+            method="The tolerance allows for reading the point off a grid of seven values of $q$.",
         ),
     ]
 
 
 def against_published(frame: pd.DataFrame) -> Claim:
-    published = frame["published"]
-    errors = (published * (1 - published) * (1 / frame["trials"] + 1 / PUBLISHED_TRIALS)) ** 0.5
-
-    def test(chances: pd.Series) -> Outcome:
-        scores = (chances - published) / errors
-        pooled = abs(scores.sum()) / len(scores) ** 0.5
-        outcome = below("in standard errors, the largest difference", scores.abs().max(), 3.5)
-        outcome &= below("the pooled one", pooled, 3)
-        return outcome.provided(frame["trials"].min() >= 100, _TOO_FEW)
-
+    lower = matches(frame, 0.75 * frame["chance"], PUBLISHED_TRIALS)
     return Claim(
         "l1-published-values",
         OURS,
         r"Our chances that every point is a support vector of the $\ell_1$ SVM agree with those "
         "of Ardeshir, Sanford and Hsu, to within the sampling error.",
-        test(frame["chance"]),
-        Control(
-            "The published chances are a quarter lower than ours.", test(0.75 * frame["chance"])
-        ),
-        method="The largest of seven differences may be a little more than the usual three "
-        "standard errors. With 100 trials or more, the pooled test finds a common shift of 0.06.",
+        matches(frame, frame["chance"], PUBLISHED_TRIALS),
+        Control("The published chances are a quarter lower than ours.", lower),
+        method="With 100 trials or more, the pooled test finds a common shift of 0.06.",
     )
 
 
 def spread(frame: pd.DataFrame) -> Claim:
-    def kept(norm: int) -> pd.Series:
-        spreads = by_trial(frame[frame["norm"] == norm], "d", "spread")
-        return spreads.iloc[:, -1] / spreads.iloc[:, 0]
+    tables = (by_trial(rows, "d", "spread") for _, rows in frame.groupby("norm"))
+    sparse, euclidean = (table.iloc[:, -1] / table.iloc[:, 0] for table in tables)
 
-    def test(fast: int, slow: int) -> Outcome:
-        return mean_near("the first factor", kept(fast), 1 / 8, 0.06) & mean_below(
-            "the first over the second", kept(fast) / kept(slow), 0.5
-        )
+    def fast(factors: pd.Series) -> Outcome:
+        return mean_near("the Euclidean factor", factors, 1 / 8, 0.06)
+
+    def slow(factors: pd.Series) -> Outcome:
+        return mean_above(r"the $\ell_1$ factor", factors, 64**-0.25)
 
     return Claim(
         "l1-proliferates-slowly",
         OURS,
         "With 64 times as many features, the spread of the Euclidean SVM's multipliers shrinks "
-        r"by a factor near 1/8, and that of the $\ell_1$ SVM's by far less.",
-        test(2, 1),
-        Control(r"It is the $\ell_1$ SVM's spread that shrinks by 1/8.", test(1, 2)),
+        r"by a factor near 1/8, and that of the $\ell_1$ SVM's more slowly than $d^{-1/4}$.",
+        fast(euclidean) & slow(sparse),
+        Control("The Euclidean spread shrinks like $d^{-1/4}$.", fast(64**0.25 * euclidean))
+        | Control(r"The $\ell_1$ spread shrinks faster, by $d^{-1/6}$.", slow(sparse / 2)),
     )
