@@ -284,12 +284,12 @@ The two scores near the change of label, at a budget of twice the margin, with t
 training points. The score is red where its sign is wrong.
 ```
 
-In the table, no budget lets the ball lower the adversarial risk. In panel (a) its score is still a row of
-spikes, with the wrong sign right beside each training point. The ellipsoid's score (b) joins the
-training points by straight lines, which is the way to get from one to the next with the least mean
-squared slope. Its adversarial risk is the floor $\varepsilon$, which even the perfect classifier
-pays. (That takes the symmetric grid: with random inputs the boundary would lie a little to one
-side.)
+In the table, no budget lets the ball lower the adversarial risk. In panel (a) its score is still a
+row of spikes, with the wrong sign right beside each training point. The ellipsoid's score (b) joins
+the training points by straight lines, which is the way to get from one to the next with the least
+mean squared slope. Its adversarial risk is the floor $\varepsilon$, which even the perfect
+classifier pays. (That takes the symmetric grid: with random inputs the boundary would lie a little
+to one side.)
 
 So the shape does the work, and not the budget. The variances $\lambda_j$ cancelled out of the
 penalty, and left a preference for low frequencies, with the variances $1/\omega^2$. That is a decay

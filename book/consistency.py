@@ -415,7 +415,8 @@ standard errors.
 
 A radius above the discs' offset can carry the average point across the boundary, so the robust
 choice is then a constant, however much data there is. A smaller fixed radius gets away with it
-here. Its score stays too flat, as the hinge loss shows, but by the discs' symmetry its boundary is right.
+here. Its score stays too flat, as the hinge loss shows, but by the discs' symmetry its boundary is
+right.
 
 To see that shrinking is really needed, we must break the symmetry. Put one class uniformly on
 $[0, 1]$ and the other, equally likely, on $[-3, 0]$. The Bayes risk is 0, and ever steeper linear

@@ -526,9 +526,9 @@ Our estimates from {glue:text}`published_trials` draws, beside values from the d
 $n \times d$. Bars are two standard errors.
 ```
 
-The two estimates agree within their errors, although the published values come from other code and from
-explicit features. Their grid ends below a hundred points, and the proposition lets us go on to far
-more.
+The two estimates agree within their errors, although the published values come from other code and
+from explicit features. Their grid ends below a hundred points, and the proposition lets us go on to
+far more.
 """
 
 # %% tags=["remove-output", "hide-input"]

@@ -296,8 +296,8 @@ r"""
 ## The same margins, opposite fates
 
 We now add two kinds of features to the binary interpolator, which here is the SVM at large $d$. One
-kind is useless. The other is the *weak* kind of {prf:ref}`definition-1.3.2`: each is a noisy copy of a
-hidden number $U$, whose sign is the label. Here $U$ is normal, with a small standard deviation
+kind is useless. The other is the *weak* kind of {prf:ref}`definition-1.3.2`: each is a noisy copy
+of a hidden number $U$, whose sign is the label. Here $U$ is normal, with a small standard deviation
 $\sigma$. A new point then has the score $U \sum_j \alpha_j$, plus noise of standard deviation
 $\|\alpha\|$. Those two parts play the roles of survival and contamination, so the wedges of
 {numref}`figure-wedges` give
@@ -453,8 +453,8 @@ The printed {prf:ref}`definition-1.3.2` has no $\sigma$, and its signal is too s
 point to become a support vector. So we read the $\sigma$ of the thesis's caption as the scale of
 the signal.
 
-How faint must it be? At large $d$, the Gram matrix $d \, (I + UU^\top)$ is that of ridge features of
-strength 1 on the inputs $U$. By {prf:ref}`theorem-2`, all points are support vectors only if the
+How faint must it be? At large $d$, the Gram matrix $d \, (I + UU^\top)$ is that of ridge features
+of strength 1 on the inputs $U$. By {prf:ref}`theorem-2`, all points are support vectors only if the
 threshold of $U$ is at most 1. For {glue:text}`n` points that typically needs a $\sigma$ below
 {glue:text}`sigma_limit`. With a stronger signal the points of large $|U|$ stay beyond the margin,
 however large $d$ is, and the interpolator is not the SVM.
@@ -713,8 +713,8 @@ direction.
 
 :::{dropdown} How much too small, and what happens before the spikes form
 At large $d$ the weights have the squared length $n/d$, spread evenly over the frequencies $\pi k$
-with $k \le d/2$. So $\|S\hat\alpha\|^2 \approx \pi^2 n d / 12$, and the shortcut is too small by the
-factor $\pi \sqrt{n/3}$. When $d$ is barely above $n$ there are no spikes yet. The score swings
+with $k \le d/2$. So $\|S\hat\alpha\|^2 \approx \pi^2 n d / 12$, and the shortcut is too small by
+the factor $\pi \sqrt{n/3}$. When $d$ is barely above $n$ there are no spikes yet. The score swings
 wildly between the points, and the tangent can err either way.
 :::
 

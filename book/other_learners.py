@@ -386,12 +386,23 @@ def halfway(n, t):
     return {"n": float(n), "t": t, "predicted": q, "safe_predicted": safe}
 
 
-rows = []
-for (n, t, trial), curve in risks.groupby(["n", "t", "trial"]):
-    safe, *rest = curve["classification_risk"]
-    goal, beyond = level(safe, classes(n, t)), {"left": np.nan, "right": np.nan}
-    q = np.interp(goal, rest, curve["q"][1:], **beyond)
-    rows.append({"n": float(n), "t": t, "trial": trial, "simulated": q, "safe": safe})
+def read_off(curve, column):
+    safe, *rest = curve[column]
+    goal = level(safe, curve["classes"].iloc[0])
+    return np.interp(goal, rest, curve["q"][1:], left=np.nan, right=np.nan)
+
+
+rows = [
+    {
+        "n": float(n),
+        "t": t,
+        "trial": trial,
+        "simulated": read_off(curve, "classification_risk"),
+        "safe": curve["classification_risk"].iloc[0],
+        "read_off": read_off(curve, "approximation"),  # the formula, on the same grid
+    }
+    for (n, t, trial), curve in risks.groupby(["n", "t", "trial"])
+]
 
 theory = pd.DataFrame(halfway(n, t) for n in P.sizes + P.far_sizes for t in P.ts)
 pace = theory.merge(pd.DataFrame(rows), how="left")
@@ -486,7 +497,7 @@ The interpolator's classification risk, with $t$ either 0.2 below the lesser of 
 """
 
 # %% tags=["remove-input"]
-show.claims(*claims.many_classes(risks, crowded, P.r), *claims.pace(pace))
+show.claims(*claims.many_classes(risks, crowded, P.r), *claims.pace(pace, risks, P.r))
 
 # %% [markdown]
 r"""

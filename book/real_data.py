@@ -431,8 +431,9 @@ Random Fourier features for the narrowness {glue:text}`random_narrowness`. Means
 
 The fraction climbs towards the kernel's own value, which is well short of 1. So it is the kernel
 that decides how many support vectors there are in the end, and more of these features only
-bring us closer to its answer. The error is slower to arrive. These features are all a little useful, like
-the weak features of {numref}`figure-3.3`, and it takes many to average their noise away.
+bring us closer to its answer. The error is slower to arrive. These features are all a little
+useful, like the weak features of {numref}`figure-3.3`, and it takes many to average their noise
+away.
 """
 
 # %% tags=["remove-input"]

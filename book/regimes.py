@@ -3,8 +3,8 @@ r"""
 # 1. Classification is easier than regression
 
 A linear model with more features than training points can usually fit any labels at all. Can it
-still learn? And does the answer depend on the task, which may be *regression*, where we predict a number,
-or *classification*, where we predict only its sign?
+still learn? And does the answer depend on the task, which may be *regression*, where we predict a
+number, or *classification*, where we predict only its sign?
 
 **It can, and it does.** A model's predictions can shrink to almost nothing, and yet keep the right
 signs. Everything turns on how strongly it favours the feature that matters. As that preference

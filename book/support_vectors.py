@@ -543,8 +543,8 @@ $\lambda \ge \lambda_T$, where
 Our copy of the thesis prints $m - x_i$ in place of $m - a_i$, and a strict inequality. On the
 inputs of {numref}`table-2.1` the printed formula gives {glue:text}`table_printed`, where
 {eq}`equation-2.1` gives {glue:text}`table_threshold`. The thesis's own caption has the value of
-the corrected formula. A small counterexample is $x = (-1, 1)$: by symmetry both points are support vectors for every
-$\lambda$, but the printed threshold is $\sqrt 2$.
+the corrected formula. A small counterexample is $x = (-1, 1)$: by symmetry both points are support
+vectors for every $\lambda$, but the printed threshold is $\sqrt 2$.
 :::
 
 For the inputs of {numref}`figure-ridge-margins`, the formula is sharp.

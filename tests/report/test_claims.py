@@ -85,3 +85,11 @@ def test_no_number_is_no_verdict(values):
 def test_a_trend_must_hold_at_every_step(means, up, down):
     found = [test("it", trials(means), "x", "y") for test in (outcomes.rises, outcomes.falls)]
     assert [each.finding for each in found] == [up, down]
+
+
+@pytest.mark.parametrize(("power", "faster"), [(0.75, True), (1.25, False)])
+def test_a_trend_can_be_asked_to_outrun_a_power(power, faster):
+    frame = trials([1, 1, 1]).assign(x=lambda frame: 8 ** frame["x"])
+    frame = frame.assign(up=frame["y"] * frame["x"], down=frame["y"] / frame["x"])
+    assert outcomes.rises("it", frame, "x", "up", faster_than=power).finding is faster
+    assert outcomes.falls("it", frame, "x", "down", faster_than=power).finding is faster

@@ -143,18 +143,10 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
         drop = np.max(-np.subtract.outer(risk, risk), where=higher, initial=0)
         return above("the most by which a decay with more is safer", drop, 0.5).provided(*varies)
 
-    worse, better = pair.to_dict("records")
-    shown = ("survival", "contamination", "adversarial_risk")
-    must = Outcome.of(
-        worse["adversarial_risk"] >= better["adversarial_risk"],
-        "a score with survival {} and contamination {} has the adversarial risk {}, while one with "
-        "{} and {} has {}; the test asks that the first risk be no smaller.",
-        {
-            f"{name.replace('_', ' ')} of the {place} score": round(row[name], 2)
-            for place, row in (("first", worse), ("second", better))
-            for name in shown
-        },
-    )
+    extra = pair.iloc[0] - pair.iloc[1]
+    what = "for the score with less survival and more contamination, the extra adversarial risk"
+    must = above(what, round(extra["adversarial_risk"], 2), 0)
+    must = must.provided(extra["survival"] < 0 < extra["contamination"], "It is no such score.")
     return [
         Claim(
             "conjecture",

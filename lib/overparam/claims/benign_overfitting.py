@@ -1,6 +1,6 @@
 """The statements of Chapter 10, each with its test and its control. Neither source makes them."""
 
-import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,9 @@ from overparam.report.findings import by_trial
 from overparam.report.formulas import follows
 from overparam.report.outcomes import always, mean_above, mean_below, mean_near
 
+_REGRESSION, _CLASSIFICATION = "regression_risk", "classification_risk"
+_risk = partial(follows, "the risk")
+
 
 def double_descent(frame: pd.DataFrame, P: Parameters) -> Claim:
     rows = frame.dropna().assign(side=frame["d"] > P.n)
@@ -22,23 +25,16 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> Claim:
     gap, first = (d - P.n).abs(), rows["truth"] == "first feature"
     no_one = exact - first * P.noise**2 * np.minimum(d, P.n) / (gap * (gap - 1))
     flat = exact.groupby([rows["truth"], rows["side"]]).transform("mean")
+    rivals = {
+        "The price of noise has no $-1$ in its denominator.": no_one,
+        "The risk is flat on each side of the peak.": flat,
+    }
     return Claim(
         "double-descent-exact",
         OURS,
         "For equal variances, the proposition gives the expected risk of least squares on both "
         "sides of the peak.",
-        *follows(
-            "the risk",
-            rows,
-            "regression_risk",
-            exact,
-            cells=["d"],
-            curves=["truth", "side"],
-            rivals={
-                "The price of noise has no $-1$ in its denominator.": no_one,
-                "The risk is flat on each side of the peak.": flat,
-            },
-        ),
+        *_risk(rows, _REGRESSION, exact, cells=["d"], curves=["truth", "side"], rivals=rivals),
         method="Sizes within 7 of the peak are left out, since there the risk has no fourth "
         "moment, and a standard error cannot be trusted.",
     )
@@ -47,10 +43,12 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> Claim:
 def three_kinds(frame: pd.DataFrame) -> list[Claim]:
     rows = frame.dropna()
     formula, price = rows["approximation"], rows["noise_price"]
+    rivals = {r"The price of noise is $\sum S_j^2 / n$.": formula / (1 + price)}
+    tested = partial(_risk, error=(1 + price) / rows["n"], rivals=rivals)
 
     def exponent(kind: str) -> pd.Series:
-        risks = by_trial(rows[rows["problem"] == kind], "n", "regression_risk")
-        return (risks.iloc[:, -1] / risks.iloc[:, 0]).map(lambda ratio: math.log(ratio, 8))
+        risks = by_trial(rows[rows["problem"] == kind], "n", _REGRESSION)
+        return (risks.iloc[:, -1] / risks.iloc[:, 0]).apply(np.log) / np.log(8)
 
     def level(power: float) -> Outcome:
         return mean_near("for $j^{-2}$, the exponent", exponent("tempered") + power, 0, 1 / 8)
@@ -61,16 +59,7 @@ def three_kinds(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             "The formula built on the cut-off gives the interpolator's risk under noise, for a "
             "spectrum of each of the three kinds.",
-            *follows(
-                "the risk",
-                rows,
-                "regression_risk",
-                formula,
-                cells=["n"],
-                curves=["problem"],
-                error=((1 + price) / rows["n"]).clip(upper=0.99),
-                rivals={r"The price of noise is $\sum S_j^2 / n$.": formula / (1 + price)},
-            ),
+            *tested(rows, _REGRESSION, formula, cells=["n"], curves=["problem"]),
             method=r"The formula may be off by one part in $n - \sum S_j^2$. For equal variances, "
             "that bounds the effect of the 1 that it misses.",
         ),
@@ -111,9 +100,9 @@ def ranks(frame: pd.DataFrame) -> Claim:
 
 def flips(frame: pd.DataFrame, n: int) -> Claim:
     clean = frame[frame["label_noise"] == 0].set_index("trial")["survival"]
-    rows = frame.assign(factor=frame["survival"] / frame["trial"].map(clean))
-    rows = rows[rows["label_noise"] > 0]
+    rows = frame[frame["label_noise"] > 0]
     nu = rows["label_noise"]
+    rows = rows.assign(ratio=rows["survival"] / rows["trial"].map(clean), nu=nu)
     rivals = {
         r"Flips multiply the survival by $1 - \nu$.": 1 - nu,
         r"Flips multiply the survival by $(1 - \nu)^2$.": (1 - nu) ** 2,
@@ -124,15 +113,7 @@ def flips(frame: pd.DataFrame, n: int) -> Claim:
         OURS,
         r"Flipping labels with the chance $\nu$ multiplies the binary interpolator's survival by "
         r"$1 - 2\nu$.",
-        *follows(
-            "the factor",
-            rows,
-            "factor",
-            1 - 2 * nu,
-            cells=["label_noise"],
-            error=1 / n,
-            rivals=rivals,
-        ),
+        *follows("the factor", rows, "ratio", 1 - 2 * nu, cells=["nu"], error=1 / n, rivals=rivals),
         method="Each trial is divided by its own clean survival, which adds a bias of order $1/n$.",
     )
 
@@ -174,7 +155,7 @@ def noisy_regimes(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
 
 
 def ridge(frame: pd.DataFrame) -> list[Claim]:
-    def savings(name: str, risk: str = "regression_risk") -> pd.DataFrame:
+    def savings(name: str, risk: str = _REGRESSION) -> pd.DataFrame:
         """The share of the interpolator's risk that each positive penalty saves, in each trial."""
         risks = by_trial(frame[frame["spectrum"] == name].dropna(), "penalty", risk)
         return 1 - risks.iloc[:, 1:].div(risks[0.0], axis=0)
@@ -216,14 +197,18 @@ def losses(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     formula = rows["approximation"]
 
     def leads(a: float) -> Outcome:
-        risks = by_trial(clean[clean["a"] == a], "learner", "classification_risk")
-        return mean_below(
-            "the SVM's risk over the interpolator's", risks["svm"] / risks["binary"], 0.5
-        )
+        risks = by_trial(clean[clean["a"] == a], "learner", _CLASSIFICATION)
+        return mean_below("the SVM's risk over the other's", risks["svm"] / risks["binary"], 0.5)
 
     def priced(factor: float) -> pd.Series:
         return formula.map(lambda risk: np.arctan(factor**0.5 * np.tan(np.pi * risk)) / np.pi)
 
+    rivals = {
+        "The risk is 0.25 for every spectrum.": 0.25,
+        "The price of noise is half as large again.": priced(1.5),
+        "The price of noise is a third smaller.": priced(2 / 3),
+    }
+    tested = partial(_risk, error=np.maximum(rows["a"], 1) / P.n, rivals=rivals)
     return [
         Claim(
             "loss-matters-without-proliferation",
@@ -238,20 +223,7 @@ def losses(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             OURS,
             "The binary interpolator's classification risk is that of a fit to the true feature "
             "plus noise, with the price that the spectrum sets.",
-            *follows(
-                "the risk",
-                rows,
-                "classification_risk",
-                formula,
-                cells=["a"],
-                curves=["labels"],
-                error=np.maximum(rows["a"], 1) / P.n,
-                rivals={
-                    "The risk is 0.25 for every spectrum.": np.full(len(rows), 0.25),
-                    "The price of noise is half as large again.": priced(1.5),
-                    "The price of noise is a third smaller.": priced(2 / 3),
-                },
-            ),
+            *tested(rows, _CLASSIFICATION, formula, cells=["a"], curves=["labels"]),
             method=r"The formula may be off by one part in $n - \sum S_j^2$, which is about $n/a$ "
             "for $a > 1$, and about $n$ otherwise.",
         ),

@@ -13,7 +13,7 @@ from overparam.measures.pairing import bounds_from
 from overparam.models.arrays import Array
 from overparam.report.claims import OURS, Claim, Control, Outcome
 from overparam.report.formulas import follows
-from overparam.report.outcomes import always, falls, mean_above, mean_below, mean_near
+from overparam.report.outcomes import above, always, falls, mean_above, mean_below, mean_near
 from overparam.studies.sweep import Row
 
 _LOSSES = {"classification": "classification risk", "hinge": "expected hinge loss"}
@@ -161,13 +161,9 @@ def _root_of_k() -> Claim:
             for factor in (length**2, length)
         )
         risk = np.maximum(0, 1 - test * (x @ w)).mean()
-        return Outcome.of(
-            printed < risk <= rooted,
-            f"when every input is {length:g} and the labels are fair, one classifier has the hinge "
-            "loss {}. The bound is {} with $K$ and {} with its root; the test asks that the loss "
-            "lie between them.",
-            {"hinge risk": risk, "bound with K": printed, "bound with its root": rooted},
-        )
+        what = f"for fair labels on inputs of {length:g}, one line's hinge loss less the bound with"
+        broken = above(f"{what} $K$", round(risk - printed, 9), 0)
+        return broken & above("the bound with its root, less that loss,", rooted - risk, 0)
 
     return Claim(
         "root-of-k",

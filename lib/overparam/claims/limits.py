@@ -1,5 +1,7 @@
 """The statements of Chapter 9, each with its test and its control."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -72,16 +74,10 @@ def theorem_1(frame: pd.DataFrame, ensemble: op.Bilevel) -> list[Claim]:
 
 def both_risks(last: pd.DataFrame, ensemble: op.Bilevel, rivals: dict[str, Pairs]) -> Tested:
     rows = last.assign(side=last["q"] > ensemble.thresholds[0]).melt(["q", "side"], _RISKS)
-    return follows(
-        "the risk",
-        rows,
-        "value",
-        np.ravel(last[_FORMULAS], "F"),
-        cells=["q"],
-        curves=["variable", "side"],
-        error=1 / min(ensemble.s - 1 or ensemble.n, ensemble.n, ensemble.d - ensemble.n),
-        rivals={change: np.ravel(each, "F") for change, each in rivals.items()},
-    )
+    error = 1 / min(ensemble.s - 1 or ensemble.n, ensemble.n, ensemble.d - ensemble.n)
+    wrong = {change: np.ravel(each, "F") for change, each in rivals.items()}
+    test = partial(follows, cells=["q"], curves=["variable", "side"], error=error, rivals=wrong)
+    return test("the risk", rows, "value", np.ravel(last[_FORMULAS], "F"))
 
 
 def approximation(frame: pd.DataFrame, ensemble: op.Bilevel) -> Claim:
@@ -101,20 +97,10 @@ def approximation(frame: pd.DataFrame, ensemble: op.Bilevel) -> Claim:
 
 def chances(frame: pd.DataFrame, curve: str, N: pd.Series, rivals: dict[str, Array]) -> Tested:
     """Student's approximation for `N` constraints, with the error that `support_map` describes."""
-    formula = frame["approximation"]
-    failures = -np.log(formula.clip(1e-300))
-    error = np.minimum(failures * (1 + failures) * frame["d"] / (2 * N * frame["n"]), 0.99)
-    return follows(
-        "the chance",
-        frame,
-        "chance",
-        formula,
-        cells=["n", "d"],
-        curves=[curve],
-        error=error,
-        trials="trials",
-        rivals=rivals,
-    )
+    failures = -np.log(frame["approximation"].clip(1e-300))
+    error = failures * (1 + failures) * frame["d"] / (2 * N * frame["n"])
+    test = partial(follows, cells=["n", "d"], curves=[curve], error=error, rivals=rivals)
+    return test("the chance", frame, "chance", frame["approximation"], trials="trials")
 
 
 def support_map(frame: pd.DataFrame) -> Claim:

@@ -195,7 +195,7 @@ def double_descent(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
 
 def tilt(frame: pd.DataFrame) -> Claim:
     tilts = frame.assign(tilt=np.degrees(np.arctan2(frame["w1"].abs(), frame["w0"])))
-    slower, faster = (_falls_faster("the tilt", tilts, "n", "tilt", k) for k in (0.75, 1.25))
+    slower, faster = (falls("the tilt", tilts, "n", "tilt", faster_than=k) for k in (0.75, 1.25))
     return Claim(
         "figure-3-4",
         "Thesis, Figure 3.4",
@@ -271,13 +271,12 @@ def observations(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     setting = "For the binary interpolator on unweighted Fourier features,"
 
     def rise(power: float) -> Outcome:
-        rows = frame.assign(it=frame["feature_margin"] / frame["d"] ** power)
-        margin = rises(f"the margin over $d^{{{power}}}$", rows, "d", "it")
+        margin = rises("the margin", frame, "d", "feature_margin", faster_than=power)
         return margin & rises("the risk", frame, "d", _RISK)
 
     def fall(power: float) -> Outcome:
-        native = _falls_faster("the native margin", frame, "d", "native_50", power)
-        return native & _falls_faster("the gradient-weighted one", frame, "d", "weighted_50", power)
+        native = falls("the native margin", frame, "d", "native_50", faster_than=power)
+        return native & falls("the weighted one", frame, "d", "weighted_50", faster_than=power)
 
     def under(factor: float) -> Outcome:
         return always("the median is smaller", factor * frame["weighted_50"] < frame["native_50"])
@@ -334,23 +333,14 @@ def observations(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
     ]
 
 
-def _falls_faster(what: str, frame: pd.DataFrame, x: str, y: str, power: float) -> Outcome:
-    rows = frame.assign(it=frame[y] * frame[x] ** power)
-    return falls(f"{what} times ${x}^{{{power}}}$", rows, x, "it")
-
-
 def _spread(frame: pd.DataFrame) -> Outcome:
     ratios = by_trial(frame.assign(ratio=frame["native_40"] / frame["native_50"]), "d", "ratio")
     wide = [positive(0.9 - ratio) for _, ratio in ratios.items()]
+    first, last = ratios.mean().round(2).iloc[[0, -1]]
     return Outcome.of(
         wide[0] if len(set(wide)) == 1 else None,
         "the 40th percentile lies a tenth or more below the median at {} of our {} sizes. Their "
         "ratio is {} at the first $d$, and {} at the last. Without the thesis's figure, we cannot "
         "tell which sizes it means.",
-        {
-            "sizes with a wide spread": wide.count(True),
-            "sizes": len(wide),
-            "40th percentile over median, first d": round(ratios.iloc[:, 0].mean(), 2),
-            "last d": round(ratios.iloc[:, -1].mean(), 2),
-        },
+        {"wide sizes": wide.count(True), "sizes": len(wide), "first ratio": first, "last": last},
     )

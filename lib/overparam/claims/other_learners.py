@@ -1,5 +1,7 @@
 """The statements of Chapter 11, each with its test and its control. Neither source makes them."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -64,11 +66,8 @@ def classes_support(frame: pd.DataFrame) -> Claim:
 
 def many_classes(risks: pd.DataFrame, crowded: pd.DataFrame, r: float) -> list[Claim]:
     def test(rows: pd.DataFrame, cell: str, rivals: dict[str, pd.Series]) -> Tested:
-        formula, n, k = rows["approximation"], rows["n"], rows["classes"]
-        error = (n ** -rows["r"] + k / n + 0.003 * (k > 2) / formula).clip(upper=0.99)
-        return follows(
-            "the risk", rows, _RISK, formula, cells=[cell], curves=["t"], error=error, rivals=rivals
-        )
+        test = partial(follows, cells=[cell], curves=["t"], error=_error(rows), rivals=rivals)
+        return test("the risk", rows, _RISK, rows["approximation"])
 
     last = risks[risks["n"] == risks["n"].max()].assign(r=r)
     first = risks[risks["n"] == risks["n"].min()]["approximation"]
@@ -105,7 +104,7 @@ def many_classes(risks: pd.DataFrame, crowded: pd.DataFrame, r: float) -> list[C
     ]
 
 
-def pace(frame: pd.DataFrame) -> list[Claim]:
+def pace(frame: pd.DataFrame, risks: pd.DataFrame, r: float) -> list[Claim]:
     drawn = frame[frame["trial"].notna()]
     last = drawn[drawn["n"] == drawn["n"].max()]
     means, far = last.groupby("t").mean(), frame[frame["n"] == frame["n"].max()]
@@ -122,10 +121,13 @@ def pace(frame: pd.DataFrame) -> list[Claim]:
         tolerance = round(1 / np.log(far["n"].iloc[0]), 3)
         return near("by the formula, the change at its last $n$", change, -slope * span, tolerance)
 
-    def distant(factor: float) -> Outcome:
-        ratios = (most["simulated"] - most["threshold"]) / (most["predicted"] - most["threshold"])
-        return mean_near("the ratio of the distances", ratios / factor, 1, 0.25)
-
+    # The error that the formula's risk may have, over its slope, is that of the halfway point.
+    curve = risks.merge(most[["n", "t"]][:1]).assign(r=r).groupby("q").first()
+    risk, distance = curve["approximation"], most["read_off"] - most["threshold"]
+    slack = _error(curve) * risk / np.gradient(risk, curve.index)
+    error = np.interp(most["read_off"], curve.index, slack) / distance
+    rows = most.assign(it=most["simulated"] - most["threshold"])
+    distant, control = follows("the distance", rows, "it", distance, cells=["t"], error=error)
     visible = begun("predicted").finding and far["safe_predicted"].max() < 0.05
     return [
         Claim(
@@ -144,11 +146,11 @@ def pace(frame: pd.DataFrame) -> list[Claim]:
             "classes-limit-is-slow",
             OURS,
             "At our largest $n$ and $t$, the simulated halfway point is still as far from the "
-            "limiting threshold as the formula says, to within a quarter.",
-            distant(1).provided(enough, needs),
-            Control("The halfway point is half as far from its limit as predicted.", distant(1 / 2))
-            | Control("The halfway point is twice as far from its limit as predicted.", distant(2)),
-            method="The tolerance allows for reading the point off a grid of seven values of $q$.",
+            "limiting threshold as the formula says.",
+            distant.provided(enough, needs).provided(distance.min() > 0, "It is below its limit."),
+            control,
+            method="Both points are read off the same seven values of $q$. We allow the error of "
+            "the formula's risk, divided by its slope.",
         ),
     ]
 
@@ -170,18 +172,23 @@ def spread(frame: pd.DataFrame) -> Claim:
     tables = (by_trial(rows, "d", "spread") for _, rows in frame.groupby("norm"))
     sparse, euclidean = (table.iloc[:, -1] / table.iloc[:, 0] for table in tables)
 
-    def fast(factors: pd.Series) -> Outcome:
-        return mean_near("the Euclidean factor", factors, 1 / 8, 0.06)
+    def fast(power: float) -> Outcome:
+        return mean_near("the Euclidean factor", euclidean, 64**-power, 0.06)
 
-    def slow(factors: pd.Series) -> Outcome:
-        return mean_above(r"the $\ell_1$ factor", factors, 64**-0.25)
+    def slow(power: float) -> Outcome:
+        return mean_above(r"the $\ell_1$ factor", sparse, 64**-power)
 
     return Claim(
         "l1-proliferates-slowly",
         OURS,
         "With 64 times as many features, the spread of the Euclidean SVM's multipliers shrinks "
         r"by a factor near 1/8, and that of the $\ell_1$ SVM's more slowly than $d^{-1/4}$.",
-        fast(euclidean) & slow(sparse),
-        Control("The Euclidean spread shrinks like $d^{-1/4}$.", fast(64**0.25 * euclidean))
-        | Control(r"The $\ell_1$ spread shrinks faster, by $d^{-1/6}$.", slow(sparse / 2)),
+        fast(1 / 2) & slow(1 / 4),
+        Control("The Euclidean spread shrinks like $d^{-1/3}$.", fast(1 / 3))
+        | Control(r"The $\ell_1$ spread shrinks more slowly than $d^{-1/16}$.", slow(1 / 16)),
     )
+
+
+def _error(rows: pd.DataFrame) -> pd.Series:
+    n, k = rows["n"], rows["classes"]
+    return n ** -rows["r"] + k / n + 0.003 * (k > 2) / rows["approximation"]

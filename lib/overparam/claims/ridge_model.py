@@ -12,7 +12,7 @@ from overparam.chapters.support_vectors import PRINTED_TABLE, PRINTED_X, Paramet
 from overparam.learners.ridge import ridge_solution
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
 from overparam.report.formulas import follows
-from overparam.report.outcomes import agree, always, mean_below
+from overparam.report.outcomes import agree, always, below, mean_below, near
 from overparam.studies.sweep import Row
 
 _EQUAL = 1e-8  # the largest difference between two computed weights that counts as none
@@ -55,40 +55,37 @@ def random_problems(P: Parameters) -> pd.DataFrame:
             strength = probe * op.ridge_threshold(x)
             fit = _svm(x, strength)
             slope, spurious = fit.weights[0], y * fit.weights[1:]
-            shortfalls, supported = 1 - slope * size, size[fit.support]
+            shortfalls, supported, full = 1 - slope * size, size[fit.support], fit.support.all()
             interpolator = op.min_norm_interpolator(op.ridge_features(x, strength), y).weights
-            yield {
-                "probe": probe,
-                "all_support": fit.support.all(),
-                "all_multipliers_positive": fit.dual.all(),
-                "printed_rule": strength > printed_threshold(x),
-                "lemma-2-1": np.abs(spurious - shortfalls.clip(0) / strength).max(),
-                "not lemma-2-1": np.abs(spurious - shortfalls / strength).max(),
-                "lemma-2-2": slope - supported.sum() / (strength**2 + supported @ supported),
-                "not lemma-2-2": slope - size.sum() / (strength**2 + size @ size),
-                "lemma-2-3": ((shortfalls >= -1e-9) == fit.support).all(),
-                "not lemma-2-3": ((shortfalls > 1e-9) == fit.support).all(),
-                "lemma-2-4": (slope * size.max() <= 1 + 1e-9) == fit.support.all(),
-                "not lemma-2-4": (slope * x.max() <= 1 + 1e-9) == fit.support.all(),
-                "ridge-closed-form": np.abs(fit.weights - ridge_solution(x, strength)).max(),
-                "not ridge-closed-form": np.abs(
-                    fit.weights - ridge_solution(x, 1.001 * strength)
-                ).max(),
-                "tikhonov": interpolator[0] - x @ y / (x @ x + strength**2),
-                "not tikhonov": interpolator[0] - x @ y / (x @ x + strength),
-            }
+            for true in (True, False):
+                summed, penalty = (supported, strength**2) if true else (size, strength)
+                owed = shortfalls.clip(0) if true else shortfalls
+                closed_form = ridge_solution(x, strength if true else 1.001 * strength)
+                yield {
+                    "true": true,
+                    "probe": probe,
+                    "all_support": full,
+                    "all_multipliers_positive": fit.dual.all(),
+                    "printed_rule": strength > printed_threshold(x),
+                    "lemma-2-1": np.abs(spurious - owed / strength).max(),
+                    "lemma-2-2": slope - summed.sum() / (strength**2 + summed @ summed),
+                    "lemma-2-3": ((shortfalls > (-1e-9 if true else 1e-9)) == fit.support).all(),
+                    "lemma-2-4": (slope * (size if true else x).max() <= 1 + 1e-9) == full,
+                    "ridge-closed-form": np.abs(fit.weights - closed_form).max(),
+                    "tikhonov": interpolator[0] - x @ y / (x @ x + penalty),
+                }
 
     return op.sweep(trial, trials=P.trials, seed=(P.seed, "ridge"))
 
 
 def theorem(frame: pd.DataFrame) -> list[Claim]:
-    probe = frame["probe"]
+    frame = frame[frame["true"]]
+    probe, positive = frame["probe"], "all_multipliers_positive"
 
     def predicts(rule: pd.Series, event: str = "all_support") -> Outcome:
         what = "the rule" if event == "all_support" else "the strict rule for the multipliers"
         return always(f"{what} agrees with the solver", rule == frame[event])
 
-    positive = "all_multipliers_positive"
     return [
         Claim(
             "theorem-2",
@@ -131,56 +128,46 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
             return always("the rule agrees with the solver", column)
         return agree("the formula and the solver", column, _EQUAL)
 
-    statements = [
-        (
+    def claim(name: str, statement: str, change: str, source: str = "") -> Claim:
+        true, false = (test(frame[name][frame["true"] == each]) for each in (True, False))
+        source, control = source or f"Thesis, Lemma 2.{name[-1]}", Control(change, false)
+        return Claim(name, source, f"{_ON_RIDGE} {statement}", true, control, method=_PROBES)
+
+    return [
+        claim(
             "lemma-2-1",
-            "Thesis, Lemma 2.1",
             "each spurious weight of the SVM just covers its point's shortfall, if there is one.",
             "A spurious weight also pulls a larger margin down to 1.",
         ),
-        (
+        claim(
             "lemma-2-2",
-            "Thesis, Lemma 2.2",
             r"the SVM's true weight is $\sum |x_i| / (\lambda^2 + \sum x_i^2)$, with both sums "
             "over the support vectors.",
             "The true weight's sums run over all points.",
         ),
-        (
+        claim(
             "lemma-2-3",
-            "Thesis, Lemma 2.3",
             r"point $i$ is a support vector exactly when $\hat\alpha_1 |x_i| \le 1$.",
             r"A support vector needs $\hat\alpha_1 |x_i| < 1$, strictly.",
         ),
-        (
+        claim(
             "lemma-2-4",
-            "Thesis, Lemma 2.4",
             r"all points are support vectors exactly when $\hat\alpha_1 \max_i |x_i| \le 1$.",
             r"All points are support vectors exactly when $\hat\alpha_1 \max_i x_i \le 1$.",
         ),
-        (
+        claim(
             "ridge-closed-form",
-            OURS,
             "the closed form for the set of support vectors gives every weight of the SVM.",
             "The closed form is taken at a strength that is 0.1% too high.",
+            OURS,
         ),
-        (
+        claim(
             "tikhonov",
-            "Thesis, Section 2.2",
             "the interpolator's true weight is that of ridge regression on the true feature, with "
             r"the penalty $\lambda^2$.",
             r"The interpolator is ridge regression with the penalty $\lambda$.",
+            "Thesis, Section 2.2",
         ),
-    ]
-    return [
-        Claim(
-            name,
-            source,
-            f"{_ON_RIDGE} {statement}",
-            test(frame[name]),
-            Control(change, test(frame[f"not {name}"])),
-            method=_PROBES,
-        )
-        for name, source, statement, change in statements
     ]
 
 
@@ -237,13 +224,9 @@ def path(frame: pd.DataFrame) -> list[Claim]:
 def worked_example() -> Claim:
     def test(added: float) -> Outcome:
         # The solver alone decides, at a strength between the two thresholds, sqrt 7 and sqrt 10.
-        three, four = (_svm(x, 3).support.sum() for x in ([1, 2, 4], [1, 2, added, 4]))
-        return Outcome.of(
-            three == 3 and four < 4,
-            r"at $\lambda = 3$, {} of the three points are support vectors, and {} of the four; "
-            "the test asks for all of the three, and not all of the four.",
-            {"support vectors of three points": three, "of four points": four},
-        )
+        three, four = (_svm(x, 3).support.mean() for x in ([1, 2, 4], [1, 2, added, 4]))
+        first = near(r"at $\lambda = 3$, the three points' share of support vectors", three, 1, 0)
+        return first & below("that of the four", four, 1)
 
     return Claim(
         "worked-example",
@@ -267,6 +250,11 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
 
     what, limit = r"$\lambda_T^2 / n$", theory.mask(uniform, 1 / 6)
     logarithmic = limit.where(uniform, np.log(n) * theory.max() / np.log(n.max()))
+    error = (1 / (n * theory)).mask(uniform, 3 / n)
+    rivals = {rf"For Gaussian inputs, {what} is a multiple of $\log n$.": logarithmic}
+    order = follows(
+        what, frame, "per_point", limit, cells=["n"], curves=["inputs"], error=error, rivals=rivals
+    )
     rivals = {
         "The mean squared threshold is $n/6$.": 1 / 6,
         "The mean squared threshold is $(n - 1)/6$.": (size - 1) / (6 * size),
@@ -286,16 +274,7 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             rf"On ridge features, {what} levels off at 1/6 for uniform inputs. For Gaussian ones "
             r"it keeps growing, as $m \sqrt{2/\pi} - 1$ for the mean largest input $m$.",
-            *follows(
-                what,
-                frame,
-                "per_point",
-                limit,
-                cells=["n"],
-                curves=["inputs"],
-                error=(1 / (n * theory)).mask(uniform, 3 / n),
-                rivals={rf"For Gaussian inputs, {what} is a multiple of $\log n$.": logarithmic},
-            ),
+            *order,
             method="The uniform limit is too large by the share $3/(n + 2)$. The Gaussian formula "
             "omits the covariance of $m$ with the mean size of an input, which is at most $1/n$.",
         ),

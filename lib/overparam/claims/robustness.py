@@ -128,11 +128,8 @@ def random_problems(P: Parameters) -> pd.DataFrame:
 
 
 def equivalence(values: pd.DataFrame, controls: pd.DataFrame, random: pd.DataFrame) -> list[Claim]:
-    values, random, cases = (
-        values.dropna(),
-        random[~random["separable"]],
-        controls.set_index("case"),
-    )
+    values, random = values.dropna(), random[~random["separable"]]
+    cases = controls.set_index("case")
 
     def bracketed(penalty: str) -> Outcome:
         gaps = _outside(values, penalty)

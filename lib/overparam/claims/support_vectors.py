@@ -74,10 +74,7 @@ def exact_test(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             "For an invertible Gram matrix $K$, every point is a support vector exactly when no "
             "$y_i (K^{-1}y)_i$ is negative, and exactly when no leave-one-out margin exceeds 1.",
             decides(1),
-            Control(
-                "Every point is a support vector if no leave-one-out margin exceeds 1.05.",
-                decides(1.05),
-            ),
+            Control("The limit for the leave-one-out margins is 1.05.", decides(1.05)),
         ),
     ]
 
@@ -90,21 +87,17 @@ def descent_paths(X: Array, y: Array, squared: Array, logistic: Array) -> list[C
     def arrives(path: Array, limit: Array) -> Outcome:
         earlier, last = (op.angle_degrees(weights, limit) for weights in path)
         outcome = below("the last angle to it, in degrees,", round(last, 3), _ARRIVED)
-        decided = last < _ARRIVED or last > 0.9 * earlier
-        return outcome.provided(decided, "The run is still closing in.").provided(
-            apart, "In this draw the SVM and the interpolator are too close to tell apart."
-        )
+        outcome = outcome.provided(last < _ARRIVED or last > 0.9 * earlier, "It is still falling.")
+        return outcome.provided(apart, "In this draw the two limits are too close to tell apart.")
 
+    astray = "Descent ends a fifth of the way from its limit to that of the other loss."
     return [
         Claim(
             "squared-descent",
             "Thesis, Section 2.1",
             "Gradient descent from zero on the squared loss converges to the interpolator.",
             arrives(squared, interpolator),
-            Control(
-                "Descent on the squared loss ends a fifth of the way from interpolator to SVM.",
-                arrives(squared, 0.8 * interpolator + 0.2 * svm),
-            ),
+            Control(astray, arrives(squared, 0.8 * interpolator + 0.2 * svm)),
             method="The draw is that of Figure 2.3b, where the two limits differ. A run that has "
             "come to rest elsewhere fails; one that is still closing in decides nothing.",
         ),
@@ -114,10 +107,7 @@ def descent_paths(X: Array, y: Array, squared: Array, logistic: Array) -> list[C
             "On separable data, gradient descent on the logistic loss converges to the SVM, which "
             "we read as convergence in direction.",
             arrives(logistic, svm),
-            Control(
-                "Descent on the logistic loss ends a fifth of the way from SVM to interpolator.",
-                arrives(logistic, 0.8 * svm + 0.2 * interpolator),
-            ),
+            Control(astray, arrives(logistic, 0.8 * svm + 0.2 * interpolator)),
             method="No computer can take enough steps. After 10,000 plain steps, each further one "
             "changes the gradient so little that descent follows a differential equation, and we "
             "solve that up to $e^{10000}$ steps.",

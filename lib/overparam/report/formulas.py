@@ -57,7 +57,8 @@ def follows(
 
     low, high = _intervals(rows, keys, pooled=trials is not None)
     # A formula passes in a cell if it lies between these two.
-    least, most = low / (1 + by_cell(error)), high / (1 - by_cell(error))
+    allowed = by_cell(error).clip(upper=0.99)  # at 1 the formula would have no upper end
+    least, most = low / (1 + allowed), high / (1 - allowed)
     claimed = by_cell(formula)
 
     def test(values: pd.Series) -> Outcome:

@@ -38,14 +38,14 @@ def mean_near(what: str, samples: ArrayLike, target: float, tolerance: float) ->
     return _mean(what, samples, within(samples, target, tolerance), _range(target, tolerance))
 
 
-def rises(what: str, frame: pd.DataFrame, x: str, y: str) -> Outcome:
-    table = by_trial(frame, x, y)
-    return _trend(what, table, x, climbs(table), "rise")
+def rises(what: str, frame: pd.DataFrame, x: str, y: str, *, faster_than: float = 0) -> Outcome:
+    """`faster_than` is a power of `x` that the rise must outrun."""
+    return _trend(what, by_trial(frame, x, y), x, 1, faster_than)
 
 
-def falls(what: str, frame: pd.DataFrame, x: str, y: str) -> Outcome:
-    table = by_trial(frame, x, y)
-    return _trend(what, table, x, climbs(-table), "fall")
+def falls(what: str, frame: pd.DataFrame, x: str, y: str, *, faster_than: float = 0) -> Outcome:
+    """`faster_than` is a power of ``1 / x`` that the fall must outrun."""
+    return _trend(what, by_trial(frame, x, y), x, -1, faster_than)
 
 
 def agree(what: str, gaps: ArrayLike, tolerance: float) -> Outcome:
@@ -86,14 +86,17 @@ def _mean(what: str, samples: ArrayLike, finding: Finding, demand: str) -> Outco
     )
 
 
-def _trend(what: str, table: pd.DataFrame, x: str, finding: Finding, way: str) -> Outcome:
+def _trend(what: str, table: pd.DataFrame, x: str, sign: int, power: float) -> Outcome:
+    if power:
+        table = table / table.columns.to_numpy(dtype=float) ** (sign * power)
+        what = f"{what} {'over' if sign > 0 else 'times'} ${x}^{{{power}}}$"
     means = table.mean(skipna=False) if table.shape[1] else pd.Series([np.nan], index=[np.nan])
     name = f"${x}$" if len(x) == 1 else f"the {x}"
     first, last = (plain(place) for place in means.index[[0, -1]])
     return Outcome.of(
-        finding,
+        climbs(sign * table),
         f"as {name} goes from {first} to {last}, {what} goes from {{}} to {{}} on average; the "
-        f"test asks for a clear and steady {way}.",
+        f"test asks for a clear and steady {'rise' if sign > 0 else 'fall'}.",
         {
             f"{what}, at first": _rounded(means.iloc[0], 3),
             f"{what}, at last": _rounded(means.iloc[-1], 3),
