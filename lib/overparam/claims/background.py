@@ -43,7 +43,7 @@ def schur_complement(frame: pd.DataFrame, P: Parameters) -> Claim:
 
 
 def eigenvalues(frame: pd.DataFrame, P: Parameters) -> Claim:
-    excess = np.sqrt(frame["d"]) * (np.sqrt(frame[["least", "largest"]].T) - 1).abs()
+    excess = frame["d"] ** 0.5 * (frame[["least", "largest"]].T ** 0.5 - 1).abs()
     by_end = excess.T.set_index([frame["trial"], frame["d"]]).unstack()
     worst, chance = by_end[by_end.mean().idxmax()], 2 * np.exp(-4.5)
 

@@ -48,7 +48,7 @@ def three_kinds(frame: pd.DataFrame) -> list[Claim]:
 
     def exponent(kind: str) -> pd.Series:
         risks = by_trial(rows[rows["problem"] == kind], "n", _REGRESSION)
-        return (risks.iloc[:, -1] / risks.iloc[:, 0]).apply(np.log) / np.log(8)
+        return (risks.iloc[:, -1] / risks.iloc[:, 0]).map(lambda ratio: np.log2(ratio) / 3)
 
     def level(power: float) -> Outcome:
         return mean_near("for $j^{-2}$, the exponent", exponent("tempered") + power, 0, 1 / 8)

@@ -242,7 +242,7 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
     n, theory, uniform = frame["n"], frame["theory"], frame["inputs"] == "uniform"
     flat, size = frame[uniform], n[uniform]
 
-    def bounded(order: ArrayLike) -> Outcome:
+    def bounded(order: pd.Series | float) -> Outcome:
         rows = frame.assign(ratio=frame["per_point"] / order)
         ratios = rows.pivot(index="trial", columns=["inputs", "n"], values="ratio")
         what = "at its worst $n$, the squared threshold over the squared order"
@@ -252,11 +252,13 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
     logarithmic = limit.where(uniform, np.log(n) * theory.max() / np.log(n.max()))
     error = (1 / (n * theory)).mask(uniform, 3 / n)
     rivals = {rf"For Gaussian inputs, {what} is a multiple of $\log n$.": logarithmic}
-    order = follows(
+    order, control = follows(
         what, frame, "per_point", limit, cells=["n"], curves=["inputs"], error=error, rivals=rivals
     )
+    # A largest input has nearly Gumbel's skew, and Cochran's rule asks for 25 times its square.
+    order = order.provided(frame["trial"].nunique() > 25 * 1.14**2, "The draws are too few.")
     rivals = {
-        "The mean squared threshold is $n/6$.": 1 / 6,
+        "The mean squared threshold is $n/6$.": limit[uniform],
         "The mean squared threshold is $(n - 1)/6$.": (size - 1) / (6 * size),
     }
     return [
@@ -265,7 +267,7 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Section 2.3",
             r"The threshold $\lambda_T$ of ridge features is $O(\sqrt{n \log n})$, for uniform and "
             "for Gaussian inputs.",
-            bounded(np.log(n)),
+            bounded(n.map(np.log)),
             Control(r"The threshold is at most $\sqrt n$.", bounded(1)),
             method="No simulation can refute an unnamed constant, so we ask for the constant 1.",
         ),
@@ -274,7 +276,8 @@ def growth(frame: pd.DataFrame) -> list[Claim]:
             OURS,
             rf"On ridge features, {what} levels off at 1/6 for uniform inputs. For Gaussian ones "
             r"it keeps growing, as $m \sqrt{2/\pi} - 1$ for the mean largest input $m$.",
-            *order,
+            order,
+            control,
             method="The uniform limit is too large by the share $3/(n + 2)$. The Gaussian formula "
             "omits the covariance of $m$ with the mean size of an input, which is at most $1/n$.",
         ),
