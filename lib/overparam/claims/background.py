@@ -43,8 +43,8 @@ def schur_complement(frame: pd.DataFrame, P: Parameters) -> Claim:
 
 
 def eigenvalues(frame: pd.DataFrame, P: Parameters) -> Claim:
-    excess = frame["d"] ** 0.5 * (frame[["least", "largest"]].T ** 0.5 - 1).abs()
-    by_end = excess.T.set_index([frame["trial"], frame["d"]]).unstack()
+    ends = frame.pivot(index="trial", columns="d", values=["least", "largest"])
+    by_end = (ends**0.5 - 1).abs() * np.sqrt(ends.columns.get_level_values("d").to_numpy())
     worst, chance = by_end[by_end.mean().idxmax()], 2 * np.exp(-4.5)
 
     def test(reach: float) -> Outcome:
