@@ -251,7 +251,7 @@ risks = pd.DataFrame(
 )
 show.table("table-shapes", plots.risks(risks), risks)
 
-# A third shape has the true largest moves as its axes. Any small budget gives one answer.
+# A third shape has the true largest moves as its axes. All small budgets agree.
 turns = np.clip(omega * P.epsilon, 1e-9, np.pi)
 moves = op.Ellipsoid(0, np.sqrt(variances[sines]) * np.sin(turns / 2))
 weights = np.zeros(P.d)
