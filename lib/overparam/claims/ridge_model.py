@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 import overparam as op
 from overparam.chapters.support_vectors import PRINTED_TABLE, PRINTED_X, Parameters
 from overparam.report.claims import OURS, Amendment, Claim, Control, Outcome
-from overparam.report.findings import by_trial
-from overparam.report.outcomes import agree, always, mean_above, mean_below, mean_near
+from overparam.report.formulas import follows
+from overparam.report.outcomes import agree, always, below, mean_below, near
 from overparam.studies.sweep import Row
 from overparam.theory.ridge_features import ridge_solution
 
@@ -55,45 +55,44 @@ def random_problems(P: Parameters) -> pd.DataFrame:
             strength = probe * op.ridge_threshold(x)
             fit = _svm(x, strength)
             slope, spurious = fit.weights[0], y * fit.weights[1:]
-            shortfalls, supported = 1 - slope * size, size[fit.support]
+            shortfalls, supported, full = 1 - slope * size, size[fit.support], fit.support.all()
             interpolator = op.min_norm_interpolator(op.ridge_features(x, strength), y).weights
-            yield {
-                "probe": probe,
-                "all_support": fit.support.all(),
-                "all_multipliers_positive": fit.dual.all(),
-                "printed_rule": strength > printed_threshold(x),
-                "lemma-2-1": np.abs(spurious - shortfalls.clip(0) / strength).max(),
-                "not lemma-2-1": np.abs(spurious - shortfalls / strength).max(),
-                "lemma-2-2": slope - supported.sum() / (strength**2 + supported @ supported),
-                "not lemma-2-2": slope - size.sum() / (strength**2 + size @ size),
-                "lemma-2-3": ((shortfalls >= -1e-9) == fit.support).all(),
-                "not lemma-2-3": ((shortfalls > 1e-9) == fit.support).all(),
-                "lemma-2-4": (slope * size.max() <= 1 + 1e-9) == fit.support.all(),
-                "not lemma-2-4": (slope * x.max() <= 1 + 1e-9) == fit.support.all(),
-                "ridge-closed-form": np.abs(fit.weights - ridge_solution(x, strength)).max(),
-                "not ridge-closed-form": np.abs(fit.weights - interpolator).max(),
-                "tikhonov": interpolator[0] - x @ y / (x @ x + strength**2),
-                "not tikhonov": interpolator[0] - x @ y / (x @ x + strength),
-            }
+            for true in (True, False):
+                summed, penalty = (supported, strength**2) if true else (size, strength)
+                owed = shortfalls.clip(0) if true else shortfalls
+                closed_form = ridge_solution(x, strength if true else 1.001 * strength)
+                yield {
+                    "true": true,
+                    "probe": probe,
+                    "all_support": full,
+                    "all_multipliers_positive": fit.dual.all(),
+                    "printed_rule": strength > printed_threshold(x),
+                    "lemma-2-1": np.abs(spurious - owed / strength).max(),
+                    "lemma-2-2": slope - summed.sum() / (strength**2 + summed @ summed),
+                    "lemma-2-3": ((shortfalls > (-1e-9 if true else 1e-9)) == fit.support).all(),
+                    "lemma-2-4": (slope * (size if true else x).max() <= 1 + 1e-9) == full,
+                    "ridge-closed-form": np.abs(fit.weights - closed_form).max(),
+                    "tikhonov": interpolator[0] - x @ y / (x @ x + penalty),
+                }
 
     return op.sweep(trial, trials=P.trials, seed=(P.seed, "ridge"))
 
 
 def theorem(frame: pd.DataFrame) -> list[Claim]:
-    probe = frame["probe"]
+    frame = frame[frame["true"]]
+    probe, positive = frame["probe"], "all_multipliers_positive"
 
     def predicts(rule: pd.Series, event: str = "all_support") -> Outcome:
         what = "the rule" if event == "all_support" else "the strict rule for the multipliers"
         return always(f"{what} agrees with the solver", rule == frame[event])
 
-    printed, strict = predicts(frame["printed_rule"]), predicts(probe > 1)
     return [
         Claim(
             "theorem-2",
             "Thesis, Theorem 2",
             rf"{_ON_RIDGE} every point is a support vector exactly when $\lambda$ exceeds the root "
             r"of $\sum_i |x_i| (\|x\|_\infty - x_i)$.",
-            printed,
+            predicts(frame["printed_rule"]),
             Control("The amended threshold is raised by 0.1%.", predicts(probe >= 1.001)),
             Amendment(
                 "misprint",
@@ -109,14 +108,14 @@ def theorem(frame: pd.DataFrame) -> list[Claim]:
             "Thesis, Theorem 2",
             rf"{_ON_RIDGE} the condition for every point to be a support vector is the strict "
             r"inequality $\lambda > \lambda_T$.",
-            strict,
-            Control("At the threshold itself, some point is no support vector.", strict),
+            predicts(probe > 1),
+            Control("At the threshold, no multiplier is 0.", predicts(probe >= 1, positive)),
             Amendment(
                 "misprint",
                 r"Every point is a support vector when $\lambda \ge \lambda_T$, equality "
                 "included. The strict inequality is the condition for every multiplier to be "
                 "positive.",
-                predicts(probe >= 1) & predicts(probe > 1, "all_multipliers_positive"),
+                predicts(probe >= 1) & predicts(probe > 1, positive),
             ),
             method=_PROBES,
         ),
@@ -129,62 +128,52 @@ def lemmas(frame: pd.DataFrame) -> list[Claim]:
             return always("the rule agrees with the solver", column)
         return agree("the formula and the solver", column, _EQUAL)
 
-    statements = [
-        (
+    def claim(name: str, statement: str, change: str, source: str = "") -> Claim:
+        true, false = (test(frame[name][frame["true"] == each]) for each in (True, False))
+        source, control = source or f"Thesis, Lemma 2.{name[-1]}", Control(change, false)
+        return Claim(name, source, f"{_ON_RIDGE} {statement}", true, control, method=_PROBES)
+
+    return [
+        claim(
             "lemma-2-1",
-            "Thesis, Lemma 2.1",
             "each spurious weight of the SVM just covers its point's shortfall, if there is one.",
             "A spurious weight also pulls a larger margin down to 1.",
         ),
-        (
+        claim(
             "lemma-2-2",
-            "Thesis, Lemma 2.2",
             r"the SVM's true weight is $\sum |x_i| / (\lambda^2 + \sum x_i^2)$, with both sums "
             "over the support vectors.",
             "The true weight's sums run over all points.",
         ),
-        (
+        claim(
             "lemma-2-3",
-            "Thesis, Lemma 2.3",
             r"point $i$ is a support vector exactly when $\hat\alpha_1 |x_i| \le 1$.",
             r"A support vector needs $\hat\alpha_1 |x_i| < 1$, strictly.",
         ),
-        (
+        claim(
             "lemma-2-4",
-            "Thesis, Lemma 2.4",
             r"all points are support vectors exactly when $\hat\alpha_1 \max_i |x_i| \le 1$.",
             r"All points are support vectors exactly when $\hat\alpha_1 \max_i x_i \le 1$.",
         ),
-        (
+        claim(
             "ridge-closed-form",
-            OURS,
             "the closed form for the set of support vectors gives every weight of the SVM.",
-            "The interpolator's weights stand in for the closed form.",
+            "The closed form is taken at a strength that is 0.1% too high.",
+            OURS,
         ),
-        (
+        claim(
             "tikhonov",
-            "Thesis, Section 2.2",
             "the interpolator's true weight is that of ridge regression on the true feature, with "
             r"the penalty $\lambda^2$.",
             r"The interpolator is ridge regression with the penalty $\lambda$.",
+            "Thesis, Section 2.2",
         ),
-    ]
-    return [
-        Claim(
-            name,
-            source,
-            f"{_ON_RIDGE} {statement}",
-            test(frame[name]),
-            Control(change, test(frame[f"not {name}"])),
-            method=_PROBES,
-        )
-        for name, source, statement, change in statements
     ]
 
 
 def support(frame: pd.DataFrame) -> Claim:
-    def test(threshold: str) -> Outcome:
-        fraction, short = frame["fraction"], frame["lambda"] < frame[threshold]
+    def test(factor: float) -> Outcome:
+        fraction, short = frame["fraction"], frame["lambda"] < factor * frame["threshold"]
         right = (fraction.diff().fillna(0) >= 0) & ((fraction < 1) == short)
         return always("the solver's count behaves in this way", right)
 
@@ -193,39 +182,40 @@ def support(frame: pd.DataFrame) -> Claim:
         "Thesis, Figure 2.4",
         f"{_ON_RIDGE} the fraction of support vectors grows with the strength, and reaches 1 at "
         "the threshold.",
-        test("threshold"),
-        Control(
-            "The fraction first reaches 1 at the printed threshold.", test("printed_threshold")
-        ),
+        test(1),
+        Control("The fraction of support vectors reaches 1 at 95% of the threshold.", test(0.95)),
     )
 
 
 def path(frame: pd.DataFrame) -> list[Claim]:
-    steps = frame.groupby("weight")[["alpha_1", "spurious", "contribution"]].diff().dropna()
+    frame = frame.assign(nearly=frame["lambda"] ** 0.9 * frame["spurious"])
+    steps = frame.groupby("weight").diff().dropna()
 
-    def moves(column: str, way: int) -> Outcome:
-        words = rf"the next $\lambda$ does not {'lower' if way > 0 else 'raise'} it"
-        return always(words, way * steps[column] > -_EQUAL)
+    def falls(column: str) -> Outcome:
+        return always(r"the next $\lambda$ lowers it", steps[column] < -_EQUAL)
+
+    def never_falls(column: str) -> Outcome:
+        return always(r"the next $\lambda$ does not lower it", steps[column] > -_EQUAL)
 
     return [
         Claim(
             "true-weight-falls",
             "Thesis, Figure 2.5",
             f"{_ON_RIDGE} the SVM's weight on the true feature falls as the strength grows.",
-            moves("alpha_1", -1),
-            Control("Each spurious weight falls as the strength grows.", moves("spurious", -1)),
+            falls("alpha_1"),
+            Control("Each spurious weight falls as the strength grows.", falls("spurious")),
         ),
         Claim(
             "spurious-weights-rise",
             "Thesis, Section 2.3",
             f"{_ON_RIDGE} each of the SVM's spurious weights rises as the strength grows.",
-            moves("spurious", 1),
-            Control("Each spurious weight rises with the strength.", moves("spurious", 1)),
+            never_falls("spurious"),
+            Control(r"No $\lambda^{0.9} |\hat\alpha_{i+1}|$ ever falls.", never_falls("nearly")),
             Amendment(
                 "error",
                 r"As the strength $\lambda$ grows, each spurious feature's share of its point's "
-                r"margin, $\lambda |\hat\alpha_{i+1}|$, rises. The weight itself need not.",
-                moves("contribution", 1),
+                r"margin, $\lambda |\hat\alpha_{i+1}|$, never falls. The weight itself can.",
+                never_falls("contribution"),
             ),
         ),
     ]
@@ -234,13 +224,9 @@ def path(frame: pd.DataFrame) -> list[Claim]:
 def worked_example() -> Claim:
     def test(added: float) -> Outcome:
         # The solver alone decides, at a strength between the two thresholds, sqrt 7 and sqrt 10.
-        three, four = (_svm(x, 3).support.sum() for x in ([1, 2, 4], [1, 2, added, 4]))
-        return Outcome.of(
-            three == 3 and four < 4,
-            r"at $\lambda = 3$, {} of the three points are support vectors, and {} of the four; "
-            "the test asks for all of the three, and not all of the four.",
-            {"support vectors of three points": three, "of four points": four},
-        )
+        three, four = (_svm(x, 3).support.mean() for x in ([1, 2, 4], [1, 2, added, 4]))
+        first = near(r"at $\lambda = 3$, the three points' share of support vectors", three, 1, 0)
+        return first & below("that of the four", four, 1)
 
     return Claim(
         "worked-example",
@@ -253,67 +239,53 @@ def worked_example() -> Claim:
 
 
 def growth(frame: pd.DataFrame) -> list[Claim]:
-    uniform, gaussian = (
-        by_trial(frame[frame["inputs"] == name], "n", "per_point")
-        for name in ("uniform", "Gaussian")
+    n, theory, uniform = frame["n"], frame["theory"], frame["inputs"] == "uniform"
+    flat, size = frame[uniform], n[uniform]
+
+    def bounded(order: pd.Series | float) -> Outcome:
+        rows = frame.assign(ratio=frame["per_point"] / order)
+        ratios = rows.pivot(index="trial", columns=["inputs", "n"], values="ratio")
+        what = "at its worst $n$, the squared threshold over the squared order"
+        return mean_below(what, ratios[ratios.mean().idxmax()], 1)
+
+    what, limit = r"$\lambda_T^2 / n$", theory.mask(uniform, 1 / 6)
+    logarithmic = limit.where(uniform, np.log(n) * theory.max() / np.log(n.max()))
+    error = (1 / (n * theory)).mask(uniform, 3 / n)
+    rivals = {rf"For Gaussian inputs, {what} is a multiple of $\log n$.": logarithmic}
+    order, control = follows(
+        what, frame, "per_point", limit, cells=["n"], curves=["inputs"], error=error, rivals=rivals
     )
-    n = uniform.columns.to_numpy()
-
-    def bounded(order: ArrayLike) -> Outcome:
-        ratios = pd.concat([uniform, gaussian], axis=1) / np.tile(order, 2)
-        worst = ratios.iloc[:, int(ratios.mean().argmax())]
-        return mean_below(
-            "at its worst $n$, the squared threshold over the squared order", worst, 1
-        )
-
-    def late(table: pd.DataFrame) -> pd.Series:
-        return table.iloc[:, -1] / table.iloc[:, -5]
-
-    def levels_off(flat: pd.DataFrame, rising: pd.DataFrame) -> Outcome:
-        what = "the factor by which it grows over the last sixteenfold rise in $n$"
-        return mean_near(f"for uniform inputs, {what}", late(flat), 1, 0.05) & mean_above(
-            "for Gaussian inputs, that factor", late(rising), 1.1
-        )
-
-    def formula(values: ArrayLike) -> Outcome:
-        ratios = uniform / np.asarray(values)
-        few = mean_near(
-            "up to 64 points, the ratio to the formula", ratios.loc[:, :64].mean(axis=1), 1, 0.06
-        )
-        return few & mean_near("beyond that, the ratio", ratios.loc[:, 65:].mean(axis=1), 1, 0.02)
-
-    theory = frame[frame["inputs"] == "uniform"].groupby("n")["theory"].first()
+    # A largest input has nearly Gumbel's skew, and Cochran's rule asks for 25 times its square.
+    order = order.provided(frame["trial"].nunique() > 25 * 1.14**2, "The draws are too few.")
+    rivals = {
+        "The mean squared threshold is $n/6$.": limit[uniform],
+        "The mean squared threshold is $(n - 1)/6$.": (size - 1) / (6 * size),
+    }
     return [
         Claim(
             "threshold-bound",
             "Thesis, Section 2.3",
             r"The threshold $\lambda_T$ of ridge features is $O(\sqrt{n \log n})$, for uniform and "
             "for Gaussian inputs.",
-            bounded(np.log(n)),
-            Control(r"The threshold is at most $\sqrt{n / \log n}$.", bounded(1 / np.log(n))),
+            bounded(n.map(np.log)),
+            Control(r"The threshold is at most $\sqrt n$.", bounded(1)),
             method="No simulation can refute an unnamed constant, so we ask for the constant 1.",
         ),
         Claim(
             "threshold-order",
             OURS,
-            r"On ridge features, $\lambda_T^2 / n$ levels off for uniform inputs, and keeps "
-            "growing for Gaussian ones.",
-            levels_off(uniform, gaussian),
-            Control(
-                "The ratio levels off for Gaussian inputs, and grows for uniform ones.",
-                levels_off(gaussian, uniform),
-            ),
-            method="The formulas of the chapter predict the factors 1.00 and 1.3. The thesis gives "
-            "only an upper bound, with which both agree.",
+            rf"On ridge features, {what} levels off at 1/6 for uniform inputs. For Gaussian ones "
+            r"it keeps growing, as $m \sqrt{2/\pi} - 1$ for the mean largest input $m$.",
+            order,
+            control,
+            method="The uniform limit is too large by the share $3/(n + 2)$. The Gaussian formula "
+            "omits the covariance of $m$ with the mean size of an input, which is at most $1/n$.",
         ),
         Claim(
             "threshold-growth",
             OURS,
             r"For $n$ uniform inputs, the mean of $\lambda_T^2$ is $n(n-1) / (6(n+2))$.",
-            formula(theory),
-            Control(r"The mean of $\lambda_T^2$ is $n/6$ at every $n$.", formula(1 / 6)),
-            method="Up to 64 points the formula is on average 15% under its limit, and the "
-            "tolerance is less than half of that. Larger samples vary less, and get a tighter one.",
+            *follows(what, flat, "per_point", flat["theory"], cells=["n"], rivals=rivals),
         ),
     ]
 
