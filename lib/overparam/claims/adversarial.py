@@ -167,7 +167,7 @@ def conjecture(frame: pd.DataFrame, pair: pd.DataFrame, P: Parameters) -> list[C
             OURS,
             f"{_MODEL} contamination alone does not predict the adversarial risk: more of it can "
             "come with far less risk.",
-            misleads(frame["contamination"]),
+            _in_setting(misleads(frame["contamination"]), P),
             Control("Less survival can come with far less risk.", misleads(-frame["survival"])),
             method="A drop of a half is a drop across the cliff. The thesis's conjecture is about "
             "both numbers together, so this is no objection to it.",
