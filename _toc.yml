@@ -23,6 +23,10 @@ parts:
       - file: book/benign_overfitting
       - file: book/other_learners
       - file: book/real_data
+  - caption: The SVM itself
+    chapters:
+      - file: book/svm_theory
+      - file: book/fragility
   - caption: Research
     chapters:
       - file: book/open_questions

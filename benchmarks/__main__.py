@@ -16,6 +16,7 @@ PARTS = {
     "solvers": solvers.run,
     "hinge": hinge.run,
     "studies": studies.run,
+    "formulas": studies.formulas,
     "growth": studies.growth,
     "figures": figures.run,
 }

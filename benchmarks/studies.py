@@ -119,3 +119,17 @@ def _sign_problem(d: int) -> Callable[[], object]:
 def _closed_form(d: int) -> Callable[[], op.FourierSeries]:
     labels = op.sign(op.midpoints(32))
     return partial(op.fourier_interpolator, op.polynomial_weights(d, 0.2), labels)
+
+
+def formulas() -> None:
+    header("`approximate_svm`", "hard margin", "with a budget")
+    problems = {
+        f"bi-level, n = {n:.0e}": (op.Bilevel(n, 3, 0.1, 0.25), n) for n in (10**3, 10**9, 10**30)
+    }
+    problems["10,000 variances, n = 1,000"] = op.polynomial_weights(10_000, 1), 1000
+    for name, (variances, n) in problems.items():
+        problem = op.GaussianFeatures(variances, label_noise=0.1)
+        trace = variances.d if isinstance(variances, op.Bilevel) else variances.sum()
+        budgets = {"hard": 0, "budget": (n * trace) ** 0.5 / 2}
+        calls = {key: partial(op.approximate_svm, problem, n, c) for key, c in budgets.items()}
+        row(name, *map(duration, race(calls).values()))

@@ -257,7 +257,8 @@ contributes only the low green *arch*, which has the right sign. The high freque
 each training point, and at its foot the black troughs dip through zero.
 
 The troughs are narrow, so they add little to the classification risk. (Contamination is larger than
-survival here, but it is packed into the spikes, so Chapter 1's Gaussian formula does not apply.)
+survival here, but it is packed into the spikes, so Chapter 1's Gaussian formula does not apply.
+{doc}`Chapter 14 <fragility>` attacks Gaussian features.)
 But no input is farther than $1/n$ from a training point. Once $\varepsilon$ exceeds that, every
 input is within reach of a trough. Now let us raise $m$.
 """

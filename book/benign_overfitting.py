@@ -753,6 +753,7 @@ For $a = 2$ and clean labels we have $V = 1$, and this is $0.21$, however much d
 the true feature is not fully learned, the survival is $\rho S_1$, and $\rho^2 (1 - S_1)^2$ joins
 the remainder. The figure allows for both.) The SVM has no such remainder to fit, because it is
 content with any margin above 1. But it must still get every *flipped* label right.
+{doc}`Chapter 13 <svm_theory>` has the formula for its side.
 """
 
 

@@ -6,8 +6,8 @@ The talk shows that the regularised SVM is a robust classifier, and
 {prf:ref}`proposition-separable` extends that to separable data. The thesis shows an SVM that an
 adversary fools on every input. How can both be right?
 
-**They speak of different adversaries.** The talk's moves feature vectors, in any direction, and the
-thesis's moves inputs. With many Fourier features, a tiny move of the input is a huge move of the
+**They speak of different adversaries.** The talk's adversary moves feature vectors, in any
+direction. That of the thesis moves inputs. With many Fourier features, a tiny move of the input is a huge move of the
 features. Give the talk's adversary the right shape, however, and its method removes the thesis's
 adversarial examples. This chapter builds three bridges between the two sources
 {cite:p}`narang2020,xu2008`, which neither of them states.

@@ -3,7 +3,8 @@ r"""
 # 7. Robustness gives consistency
 
 Why should a classifier that does well on its training set do well on new data? The usual answers
-count the models that it might have chosen. Is there a more direct one?
+count the models that it might have chosen. Is there a more direct one? We want *consistency*: that
+with ever more data, the risk comes down to the least that is possible.
 
 **New data are old data, slightly moved.** In a large sample, nearly every test point has a
 training point of the same label close by. A classifier that can stand small moves of its training

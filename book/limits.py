@@ -6,8 +6,8 @@ The thesis makes two statements about large $n$: that there are three regimes, a
 becomes a support vector once $d$ is of order $n \log n$. Its experiments stop at a few hundred
 points. Can we watch these limits arrive?
 
-**Yes, if we never draw the features.** We go to a million points and a billion features, on a
-laptop, with samplers that are exact in distribution. Both limits come true, and both take their
+**Yes, if we never write the features down.** We go to a million points and a billion features, on a
+laptop, by sampling only the few numbers on which the answer depends. Both limits come true, and both take their
 time. This chapter goes beyond the thesis {cite:p}`narang2020`.
 
 **What you need.** {prf:ref}`theorem-1` with its rough calculation, and the test of

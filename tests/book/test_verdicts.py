@@ -33,6 +33,15 @@ FORMULAS = {
     "multiclass-approximation",
     "too-many-classes",
     "classes-limit-is-slow",
+    "svm-formula-isotropic",
+    "svm-formula-bilevel",
+    "svm-formula-proliferation",
+    "svm-risk-half-d-over-n",
+    "svm-formula-separability",
+    "svm-formula-budget",
+    "gaussian-adversarial-risk",
+    "fragile-bound-is-met",
+    "svm-formula-under-attack",
 }
 
 # Wrong statements that a test of averaged gaps would pass, in the words of each claim's control.

@@ -147,3 +147,22 @@ other_learners:
   classes-limit-is-slow: holds
   l1-published-values: holds
   l1-proliferates-slowly: holds
+svm_theory:
+  margins-are-raised: holds
+  svm-formula-isotropic: holds
+  svm-formula-bilevel: holds
+  svm-formula-proliferation: holds
+  svm-risk-half-d-over-n: holds
+  svm-formula-separability: holds
+  tail-margin-bound: holds
+  svm-formula-budget: holds
+  losses-part-at-weak-penalties: holds
+  svm-formula-embeddings: holds
+fragility:
+  gaussian-adversarial-risk: holds
+  fragile-bounds: holds
+  fragile-bound-is-met: holds
+  accurate-and-fragile: holds
+  svm-formula-under-attack: holds
+  loss-decides-robustness: holds
+  l1-escapes: holds

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from pydantic import Field
 
@@ -111,12 +112,11 @@ def rotation(frame: pd.DataFrame, favoured: int) -> Figure:
     for panel, (_, rows) in zip(axes, frame.groupby("rotated"), strict=True):
         sizes = rows.pivot_table(index="row", columns="column", values="size")
         height, width = sizes.shape
-        panel.pcolormesh(sizes.where(sizes > 0), cmap="Blues", vmin=-0.7, vmax=3)
+        sns.heatmap(sizes, mask=sizes == 0, cmap="Blues", vmin=-0.7, vmax=3, cbar=False, ax=panel)
         panel.vlines([favoured, width - 1], 0, height, color=style.INK, linewidth=1.1)
         places = favoured / 2, (favoured + width - 1) / 2, width - 0.5
-        panel.set_xticks(places, ["$Z$", "unfavoured features", "$y$"])
-        panel.set(yticks=[], ylim=(height, 0))
-        panel.grid(visible=False)
+        panel.set_xticks(places, ["$Z$", "unfavoured features", "$y$"], rotation=0)
+        panel.set(yticks=[], xlabel="", ylabel="")
     axes[1].axhline(favoured + 1, color=style.RED, linewidth=2)
     axes[1].text(favoured / 2, (favoured + 1 + height) / 2, "0", ha="center", va="center")
     axes[1].set_yticks([(favoured + 1) / 2, (favoured + 1 + height) / 2], ["kept", "eliminated"])

@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from pydantic import Field, field_validator
 
@@ -85,11 +86,11 @@ def overlaps(frame: pd.DataFrame) -> Figure:
     figure, axes = panels(*frame["data"].unique(), height=2.6, sharey=True)
     for panel, (_, rows) in zip(axes, frame.groupby("data", sort=False), strict=True):
         cosines = rows.pivot_table(index="row", columns="other", values="cosine")
-        mesh = panel.pcolormesh(cosines, cmap="Blues", vmin=0, vmax=1)
-        panel.set(xlabel="row", ylim=(len(cosines), 0), aspect=1)
-        panel.grid(visible=False)
+        ticks = {"xticklabels": 20, "yticklabels": 20}
+        sns.heatmap(cosines, cmap="Blues", vmin=0, vmax=1, cbar=False, ax=panel, **ticks)
+        panel.set(xlabel="row", ylabel="", aspect=1)
     axes[0].set_ylabel("row")
-    figure.colorbar(mesh, ax=axes, label="cosine", shrink=0.8)
+    figure.colorbar(axes[0].collections[0], ax=axes, label="cosine", shrink=0.8)
     return figure
 
 

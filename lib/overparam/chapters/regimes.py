@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Wedge
@@ -104,9 +105,9 @@ def gram_matrices(frame: pd.DataFrame) -> Figure:
     figure, axes = panels(*frame["family"].unique(), height=2.3)
     for panel, (_, rows) in zip(axes, families, strict=True):
         matrix = rows.pivot_table(index="i", columns="j", values="similarity")
-        image = panel.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
+        sns.heatmap(matrix, cmap="RdBu_r", vmin=-1, vmax=1, cbar=False, square=True, ax=panel)
         panel.set(xticks=[], yticks=[], xlabel="point $j$", ylabel="point $i$")
-    figure.colorbar(image, ax=axes, label="$K_{ij} / d$", shrink=0.7)
+    figure.colorbar(axes[0].collections[0], ax=axes, label="$K_{ij} / d$", shrink=0.7)
     return figure
 
 

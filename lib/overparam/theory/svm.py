@@ -52,7 +52,8 @@ def approximate_svm(problem: Problem, n: int, c: float = 0.0) -> SVMApproximatio
     A model that never saw a point gives it the margin ``omega = SU u + CN h``, and putting it back
     pushes that up to 1. On its support vectors the SVM is an interpolator, whose survival SU and
     contamination CN follow from those pushes. Chapter 13 of the book derives the equations. Their
-    relative error is of the order of 1 over the number of points that lie on the margin.
+    relative error is of the order of 1 over the number of support vectors, or over the number of
+    features that make up the contamination, if that is less.
 
     Parameters
     ----------

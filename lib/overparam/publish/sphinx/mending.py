@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 
 
 def drop_thebe(app: Sphinx) -> None:
-    """Jupyter Book always loads sphinx-thebe, whose script is unused here and declared twice."""
+    """No setting stops Jupyter Book from loading sphinx-thebe, whose script is declared twice."""
     for event in ("env-before-read-docs", "doctree-resolved"):
         for listener in list(app.events.listeners[event]):
             if listener.handler.__module__ == "sphinx_thebe":
@@ -42,7 +42,7 @@ def split_joint_attributes(*arguments: Any) -> None:
 
 
 def keep_doctrees(app: Sphinx, _: object) -> None:
-    """Sphinx would load a whole chapter again for every reference to one of its figures."""
+    """Sphinx loads a whole chapter for every reference to one of its figures, and has no hook."""
     env: Any = app.env
     load, resolve = env.get_doctree, env.get_and_resolve_doctree
     env.get_doctree = functools.cache(load)

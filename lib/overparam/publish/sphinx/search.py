@@ -23,7 +23,7 @@ _SYMBOLS |= {"ell": "ℓ"}
 
 
 def replace_sphinxs(app: Sphinx) -> None:
-    """Keep Sphinx's search page, and stop it from making an index."""
+    """Keep Sphinx's search page, and stop it from making an index, for which it has no setting."""
     app.builder.search = False  # type: ignore[attr-defined]
     app.config.html_additional_pages["search"] = "search.html"
 

@@ -1,0 +1,201 @@
+"""The statements of Chapter 13, each with its test and its control. Neither source makes them."""
+
+import numpy as np
+import pandas as pd
+
+from overparam.report.claims import OURS, Claim, Control, Outcome
+from overparam.report.findings import by_trial
+from overparam.report.formulas import follows
+from overparam.report.outcomes import agree, always, below, mean_above, mean_below, mean_near
+
+FINITE_SIZE = (
+    "The formula may be off by 1 over the number of support vectors, the order of the terms that "
+    "it drops."
+)
+
+
+def measures(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """A row for each measure, with its simulated `value` and its `formula`."""
+    parts = (
+        frame.assign(of=name, value=frame[name], formula=frame[f"formula_{name}"]) for name in names
+    )
+    return pd.concat(parts, ignore_index=True)
+
+
+def put_back(frame: pd.DataFrame) -> Claim:
+    def lands(level: float) -> Outcome:
+        gaps = frame["margin"] - np.maximum(frame["left_out"], level)
+        return agree("the training margin and the raised one", gaps, 1e-6)
+
+    return Claim(
+        "margins-are-raised",
+        OURS,
+        "A point's margin under the hard-margin SVM is the larger of 1 and its margin under the "
+        "SVM that was trained without it.",
+        lands(1),
+        Control("It is raised to 1.001.", lands(1.001)),
+    )
+
+
+def isotropic(frame: pd.DataFrame) -> Claim:
+    rows = measures(frame, ["support_fraction", "margin", "classification_risk"])
+    error = 1 / (32 * rows["formula_support_fraction"])
+    return Claim(
+        "svm-formula-isotropic",
+        OURS,
+        "On 32 points with 4 to 512 isotropic features, the formula gives the SVM's share of "
+        "support vectors, its margin and its classification risk.",
+        *follows(
+            "the three", rows, "value", rows["formula"], cells=["d"], curves=["of"], error=error
+        ),
+        method=FINITE_SIZE,
+    )
+
+
+def bilevel(frame: pd.DataFrame) -> Claim:
+    rows = measures(frame, ["support_fraction", "classification_risk"])
+    rows = rows[(rows["of"] == "support_fraction") | (rows["n"] == 529)]
+    error = 1 / (rows["n"] * rows["formula_support_fraction"])
+    error += (rows["of"] == "classification_risk") / np.sqrt(rows["n"])
+    return Claim(
+        "svm-formula-bilevel",
+        OURS,
+        "At the sizes of Figures 1.3 and 2.1b, the formula gives the SVM's share of support "
+        "vectors, and at the first also its classification risk.",
+        *follows(
+            "the two", rows, "value", rows["formula"], cells=["q"], curves=["n", "of"], error=error
+        ),
+        method=f"{FINITE_SIZE} The risk may be off by a further $1/s$, since the contamination can "
+        "rest on the $s$ favoured features alone. At 32 points that is too coarse for a test.",
+    )
+
+
+def proliferation(frame: pd.DataFrame) -> Claim:
+    rows = frame[frame["n"] >= 1000]
+    rivals = {"The chance is $F^{2n}$.": rows["formula"] ** 2}
+    return Claim(
+        "svm-formula-proliferation",
+        OURS,
+        "For random labels and 1,000 or 100,000 points, all are support vectors with the chance "
+        "$F^n$.",
+        *follows(
+            "the chance",
+            rows,
+            "chance",
+            rows["formula"],
+            cells=["d"],
+            curves=["n"],
+            trials="trials",
+            rivals=rivals,
+        ),
+        method="With 32 points the escapes are not independent enough. The figure shows that case, "
+        "where the formula is too low at small $d$.",
+    )
+
+
+def many_points(frame: pd.DataFrame) -> Claim:
+    ratio = frame["problem"] / frame["n"]
+    error = 1 / frame["problem"] + ratio
+    return Claim(
+        "svm-risk-half-d-over-n",
+        OURS,
+        r"With clean labels and $n \gg d$, the SVM's risk is $0.5005 \, d/n$.",
+        *follows(
+            "the risk", frame, "classification_risk", 0.5005 * ratio, cells=["n"], error=error
+        ),
+        method=f"{FINITE_SIZE} Its limit may be off by a further share $d/n$.",
+    )
+
+
+def separability(frame: pd.DataFrame, n: int) -> Claim:
+    error = 1 / (n * frame["formula"])
+    return Claim(
+        "svm-formula-separability",
+        OURS,
+        r"A sample becomes separable at $d/n = \min_t \mathbb E \max(0, h - tu)^2$, for random, "
+        "flipped and logistic labels.",
+        *follows("the ratio", frame, "ratio", frame["formula"], cells=["labels"], error=error),
+        method="The formula may be off by one feature.",
+    )
+
+
+def tail_bound(frame: pd.DataFrame) -> Claim:
+    first = frame[frame["q"] <= 0.2]
+
+    def useful(name: str) -> Outcome:
+        return mean_below("the largest bound", by_trial(first, "q", name).max(axis=1), 1)
+
+    holds = always(
+        "the risk is below the bound", frame["classification_risk"] < frame["tail_bound"]
+    )
+    return Claim(
+        "tail-margin-bound",
+        OURS,
+        r"At the size of Figure 1.3, the SVM's risk is below $T / (n\gamma^2)$ for every $q$, and "
+        r"for $q \le 0.2$ that bound is below 1.",
+        holds & useful("tail_bound"),
+        Control("So is the classical term.", useful("classical")),
+        method="The bound is several times the risk, so no control near it can fail. This one is "
+        "a contrast.",
+    )
+
+
+def losses(frame: pd.DataFrame) -> list[Claim]:
+    hinge = frame[frame["learner"] == "hinge"]
+    risks = frame.pivot_table("classification_risk", ["problem", "share", "trial"], "learner")
+    weakest, spread = frame["share"].min(), risks.max(axis=1) - risks.min(axis=1)
+
+    def alike(problem: str, share: float) -> Outcome:
+        return mean_near("the spread of the three risks", spread[problem, share], 0, 0.02)
+
+    def worse(share: float) -> Outcome:
+        excess = (risks["squared"] - risks["hinge"])["as many", share]
+        return mean_above("the squared loss's excess at $d = n$", excess, 0.04)
+
+    return [
+        Claim(
+            "svm-formula-budget",
+            OURS,
+            "The formula gives the risk of the talk's SVM, from weak penalties to strong ones.",
+            *follows(
+                "the risk",
+                hinge,
+                "classification_risk",
+                hinge["formula"],
+                cells=["d", "tau"],
+                error=1 / np.minimum(hinge["d"], hinge["n"]),
+            ),
+            method=FINITE_SIZE,
+        ),
+        Claim(
+            "losses-part-at-weak-penalties",
+            OURS,
+            "At the weakest penalty, the three losses have the same risk to 0.02 at "
+            "$d = 8n$, while at $d = n$ the squared loss is worse than the hinge by over 0.04.",
+            alike("many", weakest) & worse(weakest),
+            Control("They are as alike at $d = n$.", alike("as many", weakest))
+            | Control("It is as much worse at the strongest.", worse(frame["share"].max())),
+        ),
+    ]
+
+
+def embeddings(frame: pd.DataFrame) -> Claim:
+    means = frame.groupby("n").mean()
+
+    def close(model: str) -> Outcome:
+        misses = [
+            means[f"{model}_{name}"] / means[name] - 1 for name in ("support_fraction", "margin")
+        ]
+        outcome = below("the largest relative miss", np.abs(misses).max(), 0.15)
+        return outcome.provided(frame["trial"].nunique() >= 10, "The means need ten trials.")
+
+    return Claim(
+        "svm-formula-embeddings",
+        OURS,
+        "On the embeddings of animals and foods, the formula with the data's own $u$ is within 15% "
+        "of the share of support vectors and of the margin. We claim nothing for the error.",
+        close("own"),
+        Control("So is the Gaussian model.", close("gaussian")),
+        method="No theorem covers these data, so this is a description and no test of exactness. "
+        "The 15% is the coarsest resolution that the book accepts anywhere.",
+    )
