@@ -34,7 +34,8 @@ from sklearn.linear_model import LogisticRegression
 op.require_version("0.3")
 P = Parameters.from_notebook(globals())
 style.use_theme()
-show.numbers(n=P.n, half=P.n // 2, trials=P.trials, fewer=P.fewer, more=5 * P.trials)
+show.numbers(n=P.n, half=P.n // 2, trials=P.trials, fewer=P.fewer)
+show.numbers(twice=2 * P.trials, more=5 * P.trials)
 
 # %% tags=["remove-output", "hide-input"]
 square = op.GaussianFeatures(np.ones(P.n))
@@ -388,8 +389,8 @@ for n in (32, 1000, 100_000):
     frames.append(curve.assign(n=n, formula=shares**n, trials=5 * P.trials, panel="a"))
 
 tall = op.GaussianFeatures(np.ones(64))
-sizes = op.doublings(128, 4096)
-many = op.compare({64: tall}, svm, n=sizes, trials=P.trials, seed=(P.seed, "many"))
+sizes = [128, 256, 1024, 4096]
+many = op.compare({64: tall}, svm, n=sizes, trials=2 * P.trials, seed=(P.seed, "many"))
 many = with_formula(many, [by_formula(tall, n, n=n) for n in sizes], "n")
 chances = pd.concat(frames, ignore_index=True)
 corners = pd.concat([chances, many.assign(d=64, panel="b")], ignore_index=True)
@@ -402,7 +403,7 @@ r"""
 :alt: The chance that all points are support vectors follows F to the n, and its step moves towards two n log n as n grows. With many points, the risk falls along the formula's line, which approaches one half of d over n.
 
 Points are simulations, and lines the formula. (a) Shares of {glue:text}`more` draws. (b) Means of
-{glue:text}`trials` draws with 64 features, in a band of two standard errors.
+{glue:text}`twice` draws with 64 features, in a band of two standard errors.
 ```
 
 We recall the factor 0.5005 from {cite:t}`opper1990`, who used the methods of statistical physics.
