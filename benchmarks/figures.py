@@ -20,6 +20,8 @@ _FIGURES = {
     "spikes": ("adversarial", ["n=128&d=10000&m=0", "n=128&d=10000&m=0&taper=1"]),
     "robust": ("robustness", [f"points={_POINTS}&c=0.02", f"points={_POINTS}&c=50&norm=1"]),
     "descent": ("benign_overfitting", ["n=200&d=2000&decay=3&spread=1"]),
+    "margins": ("svm_theory", ["n=400&d=2000", "n=400&d=201&label_noise=0.5", "n=400&d=4"]),
+    "fragile": ("fragility", ["rho=1000&label_noise=0", "rho=1000&label_noise=0.4&eta=1"]),
 }
 # Every slider goes one step there and back, ten times. Each time includes the browser's layout.
 _TIMES = """async (root) => {

@@ -1,15 +1,22 @@
 """The mathematics of the interactive figures, run in Chromium, against the library."""
 
 import itertools
+import json
 
 import numpy as np
 import overparam as op
 import pytest
+from overparam.measures.risks import sign_risk
 from overparam.publish.sources import Sources
 from overparam.publish.sphinx.interactive import with_its_needs
+from overparam.theory.ridge import shrinkage
+from overparam.theory.shortfalls import LabelLaw, Shortfalls
+from overparam.theory.spectrum import spectrum_of
+from overparam.theory.svm_equations import Equations
+from scipy import special
 
 FOLDER = Sources.find().root / "book/_static/interactive"
-NAMES = ["plane", "regimes", "spikes", "robust", "descent"]
+NAMES = ["plane", "regimes", "spikes", "robust", "descent", "margins", "fragile"]
 RANDOM_STATES = 240
 SOLVE = """([solver, states, names]) => states.map((state) => {
   try {
@@ -138,6 +145,20 @@ def test_regimes(page):
     assert_agree(page, "solveRegimes", states, library, names, rel=1e-7, abs=0)
 
 
+def test_regimes_survival_and_contamination(page):
+    def library(n, p, q, r, label_noise):
+        if q > p - r or round(n**p) <= n:
+            return None
+        ensemble = op.Bilevel(n, p, q, r)
+        counts = np.array([ensemble.s, ensemble.d - ensemble.s], dtype=float)
+        _, kept, lost, _ = shrinkage(np.array([ensemble.head, ensemble.tail]), counts, n, 0.0)
+        # The regression risk is (1 - survival)^2 + contamination^2.
+        return kept[0], np.sqrt(op.approximate_risks(ensemble)[0] - lost[0] ** 2)
+
+    states, names = numbers(page, "regimes")[0], ["survival", "contamination"]
+    assert_agree(page, "solveRegimes", states, library, names, rel=1e-6, abs=1e-7)
+
+
 def test_robust(page):
     def library(points, c, norm):
         X, y = arrays(points)
@@ -194,3 +215,93 @@ def test_descents_one_fit_is_ridge_regression_on_normal_points(page):
             sample.X, sample.targets + state["noise"] * draws[:n, -1], penalty
         )
         assert found == pytest.approx(problem.risks(fit)["regression_risk"], rel=1e-4, abs=1e-12)
+
+
+def test_margins(page):
+    def library(n, d, label_noise):
+        try:
+            found = op.approximate_svm(op.GaussianFeatures(np.ones(d), label_noise=label_noise), n)
+        except op.NotSeparableError:
+            return None
+        return found.support_fraction, found.classification_risk
+
+    states, _ = numbers(page, "margins")
+    for noise in (0.001, 0.01, 0.1, 0.3, 0.49):
+        threshold = op.separability_threshold(op.GaussianFeatures([1], label_noise=noise))
+        assert page.evaluate(f"separabilityThreshold({noise})") == pytest.approx(threshold)
+        edge = int(400 * threshold)
+        states += [{"n": 400, "d": d, "label_noise": noise} for d in (edge, edge + 1)]
+    names = ["support_fraction", "classification_risk"]
+    assert_agree(page, "solveMargins", states, library, names, rel=1e-6)
+
+
+def test_margins_one_sample_is_the_svm(page):
+    solve = """(state) => {
+      for (const steps = sampleMargins(state); ; ) {
+        const { done, value } = steps.next();
+        if (done) return value;
+      }
+    }"""
+    # As text, since Playwright hands over a long list slowly.
+    rows = "JSON.stringify(Array.from({length: 400}, (_, i) => [...normalRow(i)]))"
+    draws, separable = np.array(json.loads(page.evaluate(rows))), []
+    states = numbers(page, "margins")[0][:50]
+    states += [{"n": 101, "d": d, "label_noise": 0.5} for d in range(44, 60)]
+    for state in states:
+        X, spare = draws[: state["n"], : state["d"]], draws[: state["n"], -1]
+        y = op.sign(X[:, 0]) * np.where(special.ndtr(spare) < state["label_noise"], -1, 1)
+        found = page.evaluate(solve, state)
+        separable.append(found is not None)
+        if found is None:
+            with pytest.raises(op.NotSeparableError):
+                op.hard_margin_svm(X, y)
+        else:
+            svm = op.hard_margin_svm(X, y)
+            assert found == pytest.approx(y * (X @ svm.weights), rel=1e-5), state
+            assert found.count(1) == svm.support.sum(), state
+    assert 0.5 < np.mean(separable) < 1
+
+
+class EveryMarginToOne(LabelLaw):
+    """With this shortfall, the SVM's equations are those of least squares on the labels."""
+
+    def shortfalls(self, survival, contamination, level=1.0):
+        mean = np.sqrt(2 / np.pi) * (1 - 2 * self.label_noise)
+        square = level**2 - 2 * level * survival * mean + survival**2 + contamination**2
+        return Shortfalls(1, 1, level * mean - survival, 1, square)
+
+
+def test_fragile(page):
+    def library(rho, label_noise, eta):
+        n, s = 400, 4
+        ensemble = op.Bilevel(n, 3, -np.log(rho * s / (n + rho * s)) / np.log(n), 0.25)
+        assert n * ensemble.head / (ensemble.tail * (ensemble.d - s)) == pytest.approx(rho)
+        attack = op.Ball(eta * np.sqrt(ensemble.head))
+        problem = op.GaussianFeatures(ensemble, label_noise=label_noise, attack=attack)
+        spectrum, law = spectrum_of(problem), ("sign", label_noise, 1.0)
+        squares = Equations(spectrum, EveryMarginToOne(*law), n, 0).solve()
+        yield op.approximate_risks(ensemble, label_noise=label_noise)[1]
+        yield sign_risk(squares.survival, squares.contamination, 0, attack.radius * squares.norm)
+        yield squares.alignment
+        for c in (0, Equations(spectrum, LabelLaw(*law), n, 0)._c_max() / 2):
+            found = op.approximate_svm(problem, n, c)
+            assert found.alignment**2 <= rho / (1 + rho)  # the figure's wedge
+            yield from (found.classification_risk, found.adversarial_risk, found.alignment)
+
+    states, _ = numbers(page, "fragile")
+    names = [
+        f"{learner}_{measure}"
+        for learner in ("least_squares", "svm", "robust_svm")
+        for measure in ("classification_risk", "adversarial_risk", "alignment")
+    ]
+    answers = page.evaluate(SOLVE, ["solveFragile", states, names])
+    for state, found in zip(states, answers, strict=True):
+        expected = dict(zip(names, library(**state), strict=True))
+        assert found == pytest.approx(expected, rel=1e-5), state
+
+
+def test_the_curves_are_whole_at_every_label_noise(page):
+    whole = page.evaluate("""[1e-12, 1e-5, ...evenlySpaced(0, 0.5, 101)].map((noise) =>
+      curvesAgainstRatio(noise).rows.flat().every(Number.isFinite) &&
+      fitsAgainstStrength(0.8 * noise).every(({ fits }) => fits.robust_svm.norm > 0))""")
+    assert all(whole)

@@ -16,7 +16,10 @@ PAGES = {
     "spikes": "adversarial",
     "robust": "robustness",
     "descent": "benign_overfitting",
+    "margins": "svm_theory",
+    "fragile": "fragility",
 }
+ON_THE_TOUR = [name for name in PAGES if name != "margins"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 each_figure = pytest.mark.parametrize("name", PAGES)
 
@@ -70,13 +73,12 @@ class Figure:
 
 @pytest.fixture
 def figure(visit):
-    """On the tour, which loads fastest, unless a chapter's page is asked for."""
+    """On the tour, which loads fastest, if it has the figure and no chapter is asked for."""
 
     def opened(name, state="", chapter=False, **device):
         query = "&".join(f"{name}.{setting}" for setting in state.split("&") if setting)
-        return Figure(
-            visit(f"book/{PAGES[name] if chapter else 'tour'}", query=f"?{query}", **device), name
-        )
+        host = "tour" if name in ON_THE_TOUR and not chapter else PAGES[name]
+        return Figure(visit(f"book/{host}", query=f"?{query}", **device), name)
 
     return opened
 
@@ -152,6 +154,48 @@ def test_descents_prompt_comes_true(figure):
     assert risks[20, 32] < risks[20, 63] < risks[20, 65] < risks[20, 128]
 
 
+def test_margins_prompt_comes_true(figure):
+    margins, shares = figure("margins"), []
+    for d in (200, 600, 2000):
+        margins.type(d=d)
+        margins.assert_sound()
+        shares.append(int(re.search(r"This sample has (\d+)", margins.text("says"))[1]) / 200)
+        assert shares[-1] == pytest.approx(margins["support_fraction"], abs=0.06)
+    assert shares[0] < 0.7 < shares[1] < 0.98 < shares[2]
+    margins.type(d=50)
+    assert not margins.text("no-answer")
+    margins.type(label_noise=0.1)
+    assert "above 0.334" in margins.text("no-answer")
+    assert "not separable" in margins.text("panel-curve")
+    assert margins.root.locator(".panel-histogram svg *").count() == 0
+
+
+def test_an_unlucky_sample_has_no_bars_and_says_why(figure):
+    margins = figure("margins", "d=68&label_noise=0.1")
+    margins.assert_sound()
+    assert "cannot be separated" in margins.text("says")
+    assert all(margins.outputs())
+    assert margins.root.locator(".area.svm").count() == 0
+
+
+def test_fragiles_prompt_comes_true(figure):
+    fragile = figure("fragile", chapter=True)
+
+    def degrees_off():
+        return int(re.search(r"(?<!robust )SVM: (\d+)°", fragile.text("panel-arrows"))[1])
+
+    before = degrees_off()
+    assert fragile["svm_adversarial_risk"] > 0.95
+    assert fragile["robust_svm_adversarial_risk"] < 0.25
+    fragile.type(label_noise=0)
+    assert degrees_off() < before - 20
+    assert fragile["svm_adversarial_risk"] < 0.4
+    fragile.type(rho=0.02)
+    for learner in ("least_squares", "svm", "robust_svm"):
+        assert fragile[f"{learner}_classification_risk"] < 0.07
+        assert fragile[f"{learner}_adversarial_risk"] > 0.95
+
+
 @pytest.mark.parametrize(
     ("name", "state", "reason"),
     [
@@ -163,6 +207,7 @@ def test_descents_prompt_comes_true(figure):
         ("regimes", "q=1.4", "would weigh less"),
         ("spikes", "d=20", "too few"),
         ("descent", "d=64", "infinite"),
+        ("margins", "d=100&label_noise=0.5", "can be separated only if"),
     ],
 )
 def test_a_state_with_no_answer_says_why(figure, name, state, reason):
@@ -193,6 +238,8 @@ def test_losing_the_answer_leaves_no_old_picture(figure):
         ("plane", "points=<img src=x onerror=alert(1)>&strength=-1"),
         ("robust", "points=" + ";".join(["1,1,1"] * 41) + "&norm=constructor&c=1e99"),
         ("descent", "d=1e12&<b>n</b>=3"),
+        ("margins", "n=1e6&d=0&label_noise=0.6"),
+        ("fragile", "rho=0&label_noise=-1&eta=big"),
     ],
     ids=lambda value: value[:12],
 )
@@ -269,6 +316,8 @@ def test_the_training_points_of_spikes_take_the_keys(figure):
         ("regimes", "The point"),
         ("spikes", "Marker"),
         ("descent", "Marker"),
+        ("margins", "Marker"),
+        ("fragile", "Marker"),
     ],
 )
 def test_a_finger_drags_on_a_phone_and_the_page_stays_put(figure, name, handle):
@@ -304,9 +353,9 @@ def test_the_front_page_opens_on_a_figure(visit):
     expect(page.locator("[data-interactive=spikes] .panel-line")).to_be_in_viewport()
 
 
-def test_the_tour_is_short_has_every_figure_and_its_experiments_come_true(visit):
+def test_the_tour_is_short_has_its_figures_and_its_experiments_come_true(visit):
     page = visit("book/tour")
-    figures = {name: Figure(page, name) for name in PAGES}
+    figures = {name: Figure(page, name) for name in ON_THE_TOUR}
     assert page.locator("article :is(pre, .claim)").count() == 0
     prose = page.locator("article p").all_inner_texts()
     assert len(" ".join(prose).split()) <= 3000

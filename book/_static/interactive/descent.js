@@ -65,12 +65,12 @@ function drawCoefficients(panel, { truth, coefficients }) {
 /** @type {Figure<DescentState>} */
 const descentFigure = {
   prompt:
-    "Move d slowly up through n: the coefficients go wild as the model comes to fit the noise " +
-    "exactly, and then calm down again. Now raise the penalty to 20, and the peak is gone.",
+    "Move d slowly up past n: near n the coefficients go wild, as the model comes to fit the " +
+    "noise exactly, and further on they calm down again. Now raise the penalty to 20, and the peak is gone.",
   caption:
-    "Ridge regression, which with no penalty is least squares, on n noisy points. Feature j has " +
-    "the variance j to the power −decay. The curve is the formula " +
-    "for any spectrum in Chapter 10, and the ring near its marker is the risk of the one fit below. A spread truth has " +
+    "Least squares on n noisy points. The penalty is a price on the squared length of the weights. " +
+    "Feature j has the variance j to the power −decay. The curve is Chapter 10’s formula, and the " +
+    "ring near its marker is the risk of the one fit below. A spread truth has " +
     "coefficients in proportion to 1/j, of which the model sees the first d.",
   fields: {
     d: numberField({

@@ -37,7 +37,8 @@ const planeFigure = {
     "lines are one.",
   caption:
     "Two classifiers through the origin. Beside its two coordinates, each point has a private " +
-    "feature, which is 0 for every other point. Support vectors have a blue halo. " +
+    "feature, which is 0 for every other point. Support vectors have a blue halo. The distance " +
+    "to the SVM’s boundary is that of the nearest point, and counts the private features too. " +
     POINT_HINT,
   fields: {
     points: pointsField(),
@@ -54,7 +55,7 @@ const planeFigure = {
   panels: { plane: "The plane", bars: "The SVM’s margins" },
   outputs: {
     support_vectors: ["support vectors", "svm"],
-    margin: ["margin", "svm"],
+    margin: ["distance to the boundary", "svm"],
     angle: ["degrees between the lines", "squares"],
   },
   draw(state, view) {

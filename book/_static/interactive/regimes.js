@@ -38,7 +38,8 @@ function drawMap({ p, q, r }, { panels: { map }, set }) {
     if (i) map.text(`${look} end`, [middle - 0.03, 0.03], name, { turn: slant, dx: -8 });
     else map.text(`${look} end`, [0.62, 0.03], name, { turn: slant, dx: -8 });
   }
-  map.text("muted end", [p, 1], "not allowed", { dx: -5, dy: 11 });
+  map.text("muted end", [p, 1], "not allowed:", { dx: -5, dy: 11 });
+  map.text("muted end", [p, 1], "favoured too weak", { dx: -5, dy: 25 });
   /** @type {(x: number, y: number) => void} */
   const move = (x, y) =>
     set({ q: Math.max(roundedTo(x, 0.005), 0.005), r: Math.min(roundedTo(y, 0.005), 0.99) });
@@ -101,7 +102,8 @@ const regimesFigure = {
   caption:
     "Of d = nᵖ Gaussian features, nʳ are favoured and hold the share n to the power −q of the " +
     "variance. The map shows Theorem 1’s limits. The curves are Chapter 9’s formulas for the " +
-    "interpolator of the real targets, and for that of the labels, which alone feels label noise.",
+    "interpolator of the real targets, and for that of the labels, which alone feels label noise. " +
+    "Survival and contamination are those of the first.",
   fields: {
     q: numberField({ label: "q", start: 0.625, min: 0.005, max: 5, step: 0.005, knee: 1 }),
     r: numberField({ label: "r", start: 0.5, min: 0, max: 0.99, step: 0.005 }),
@@ -124,6 +126,8 @@ const regimesFigure = {
   outputs: {
     regression_risk: ["regression risk", "regression"],
     classification_risk: ["classification risk", "classification"],
+    survival: ["survival", "regression"],
+    contamination: ["contamination", "regression"],
   },
   draw(state, view) {
     drawMap(state, view);
@@ -136,9 +140,9 @@ const regimesFigure = {
       fate = "This point is on a threshold, where Theorem 1 is silent.";
     if (state.label_noise === 0.5)
       fate = "The labels are now coin tosses, from which nothing can be learned.";
-    const { regression_risk, classification_risk, s, d } = found;
+    const { regression_risk, classification_risk, survival, contamination, s, d } = found;
     return {
-      values: { regression_risk, classification_risk },
+      values: { regression_risk, classification_risk, survival, contamination },
       says: `Here ${inWords(s)} of ${inWords(d)} features are favoured. ${fate}`,
     };
   },

@@ -24,7 +24,11 @@ function drawAttacks(state, line, plane) {
   for (const [i, { point, moved }] of best.entries()) {
     const ball = rim.map(([u1, u2]) => [point.x1 + state.c * u1, point.x2 + state.c * u2]);
     if (i === 0) plane.areas("wrong faint outlined", ball);
-    plane.arrow(i ? "wrong thin" : "wrong thick", [point.x1, point.x2], [moved.x1, moved.x2]);
+    plane.arrow(
+      i ? "wrong thin dotted" : "wrong thick",
+      [point.x1, point.x2],
+      [moved.x1, moved.x2],
+    );
   }
 }
 
@@ -80,32 +84,34 @@ function drawValues(state, found, { panels: { plane, values }, set, drawAgain })
 /** @type {Figure<RobustState>} */
 const robustFigure = {
   prompt:
-    "Move the crosses, the budget and the ball: two different problems keep giving one value. Then " +
+    "Move the crosses, and change the adversary’s budget c and the shape of its moves: two " +
+    "different problems keep giving one value. Then " +
     "drag the stray ring far to the left, among the other rings: no move can cross the line any " +
     "more, and the robust value drops to 0.",
   caption:
     "The regularised SVM pays c times the size of its weights. The robust SVM pays nothing, but an " +
-    "adversary may move a point anywhere in a ball of radius c. Each arrow is one of its best " +
-    "moves against the blue line, which is the regularised SVM’s. " +
+    "adversary may move a point anywhere in a ball of radius c. It moves just one point, as the " +
+    "solid arrow does. The dotted arrows would do as much harm to the blue line, which is the " +
+    "regularised SVM’s. " +
     POINT_HINT,
   fields: {
     points: pointsField(),
     c: numberField({
-      label: "budget c",
+      label: "adversary’s budget c",
       start: 0.8,
       min: 0,
       max: LARGEST_BUDGET,
       step: 0.01,
       knee: 1,
     }),
-    norm: choiceField("the ball’s norm", "2", [
-      ["1", "ℓ1"],
-      ["2", "ℓ2"],
-      ["inf", "ℓ∞"],
+    norm: choiceField("shape of its moves", "2", [
+      ["1", "diamond (ℓ1)"],
+      ["2", "disc (ℓ2)"],
+      ["inf", "square (ℓ∞)"],
     ]),
   },
   actions: POINT_ACTIONS,
-  panels: { plane: "The adversary’s best moves", values: "The least loss" },
+  panels: { plane: "The adversary picks just one arrow", values: "The least loss" },
   outputs: {
     regularised_value: ["regularised value", "svm"],
     robust_value: ["robust value", "wrong"],

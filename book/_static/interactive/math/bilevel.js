@@ -27,13 +27,16 @@ function solveRegimes({ n, p, q, r, label_noise }) {
   const [kept, lost] = [head / (head + cutoff), cutoff / (head + cutoff)];
   // The correlation of a training label with the true feature.
   const rho = Math.sqrt(2 / Math.PI) * (1 - 2 * label_noise);
-  const contamination = Math.sqrt((1 - rho ** 2 + (rho * lost) ** 2) * price);
+  const labelsContamination = Math.sqrt((1 - rho ** 2 + (rho * lost) ** 2) * price);
   return {
     d,
     s,
     head,
     tail,
+    // These two are of the interpolator of the real targets.
+    survival: kept,
+    contamination: lost * Math.sqrt(price),
     regression_risk: lost ** 2 * (1 + price),
-    classification_risk: Math.atan2(contamination, rho * kept) / Math.PI,
+    classification_risk: Math.atan2(labelsContamination, rho * kept) / Math.PI,
   };
 }
