@@ -142,7 +142,7 @@ const marginsFigure = {
     classification_risk: ["classification risk", "classification"],
   },
   draw(state, view) {
-    const deadline = performance.now() + 17;
+    const deadline = performance.now() + 12;
     const { n, d } = state;
     const { histogram, curve } = view.panels;
     /** @type {(ratio: number) => void} */
