@@ -88,7 +88,7 @@ strong, it depends on how we train.
 
 The features are Gaussian, and the first is the true one, with the variance $\lambda_1$. The
 adversary may move a new point $x$ by any vector of length $\varepsilon$, and wins if the score then
-has the wrong sign. As in {prf:ref}`lemma-worst-case`, its best move is along the weights $w$, and
+lacks the sign of the clean label. As in {prf:ref}`lemma-worst-case`, its best move is along the weights $w$, and
 changes the score by $\varepsilon \|w\|$.
 
 ```{prf:proposition} The adversarial risk on Gaussian features
@@ -118,7 +118,8 @@ missing. For an attack in another norm, read $\|w\|$ as its dual norm.
 We measure the attack in standard deviations of the true feature:
 $\varepsilon = \eta \sqrt{\lambda_1}$. Even the true classifier then loses the points with
 $|g| < \eta$. At our $\eta$ = {glue:text}`eta` that is {glue:text}`floor` of them, which is the
-*floor*. To see how far above it a classifier lies, define its *alignment* $A = w_1 / \|w\|$, the
+*floor*. (In the ensemble below, such a move is still tiny beside the length of a point. But it does
+grow with $n$, as the true feature does. A move of fixed length would be a different question.) To see how far above it a classifier lies, define its *alignment* $A = w_1 / \|w\|$, the
 cosine between its weights and the true ones. Since $\mathrm{SU} = \sqrt{\lambda_1} \, w_1$,
 dividing by the survival gives, for $A > 0$,
 
@@ -150,7 +151,7 @@ r"""
 Would a learner ever choose such weights? Take the bi-level ensemble of Chapter 1. It has
 $s = n^r$ favoured features of the variance $\lambda_1$, and the true one is among them. The other
 $d - s$ features, the *tail*, have the variance $\lambda_d$, and together the variance
-$T = (d - s) \lambda_d$. We call
+$T = (d - s) \lambda_d$. (Chapter 1 wrote $\lambda_H$ and $\lambda_L$ for the two levels.) We call
 
 $$
 \rho = \frac{n \lambda_1}{T} \approx n^{1 - q - r}
@@ -159,7 +160,8 @@ $$
 the *strength* of the true feature. It grows with $n$ in the first regime of {prf:ref}`theorem-1`,
 and tends to 0 in the other two.
 
-Nearly every learner in this book returns a combination of the training rows, $w = X^\top \alpha$.
+Nearly every learner in this book returns a combination of the training rows, $w = X^\top v$, with
+one coefficient in $v$ for each row.
 Any part of $w$ at right angles to all the rows changes no training score, and only makes $w$
 longer. So it is left out by whatever prefers short weights: both interpolators, ridge regression,
 logistic regression with a Euclidean penalty, the SVM, and the robust SVM for a Euclidean ball.
@@ -180,7 +182,7 @@ $$
 \bar\rho = \rho \left( \frac{1 + (\sqrt s + t) / \sqrt n}{1 - (\sqrt n + t) / \sqrt{d - s}} \right)^2 .
 $$
 
-Except with a chance of at most $4 e^{-t^2/2}$, all the classifiers $w = X^\top \alpha \ne 0$ have
+Except with a chance of at most $4 e^{-t^2/2}$, all the classifiers $w = X^\top v \ne 0$ have
 
 $$
 A^2 \le \frac{\bar\rho}{1 + \bar\rho} \quad \text{and} \quad
@@ -194,25 +196,25 @@ in probability, as $n \to \infty$.
 ```{prf:proof}
 **The two blocks.** Write the training features as $X = (\sqrt{\lambda_1} \, Z, \sqrt{\lambda_d} \, G)$.
 Here $Z$ is $n \times s$ and $G$ is $n \times (d - s)$, both with independent standard normal
-entries. The weights split likewise, into $w_H = \sqrt{\lambda_1} \, Z^\top \alpha$ on the favoured
-features and $w_L = \sqrt{\lambda_d} \, G^\top \alpha$ on the tail.
+entries. The weights split likewise, into $w_H = \sqrt{\lambda_1} \, Z^\top v$ on the favoured
+features and $w_L = \sqrt{\lambda_d} \, G^\top v$ on the tail.
 
 **Their singular values.** We use the bound on the eigenvalues of a Wishart matrix from
 {doc}`the background chapter <background>` twice. Applied to $Z^\top$, which has $s \le n$ rows, it
 says that no singular value of $Z$ exceeds $\sqrt n + \sqrt s + t$. Applied to $G$, it says that
 none of the $n$ singular values of $G$ is below $\sqrt{d - s} - \sqrt n - t$. Each statement fails
 with a chance of at most $2e^{-t^2/2}$. Suppose that both hold. They concern $X$ alone, so what
-follows is true of every $\alpha$ at once, however it was chosen from the data and the labels.
+follows is true of every $v$ at once, however it was chosen from the data and the labels.
 
 **Most of the weight is on the tail.** A matrix stretches a vector by a factor between its least and
 its largest singular value. So
 
 $$
-\|w_H\| \le \sqrt{\lambda_1} \, (\sqrt n + \sqrt s + t) \, \|\alpha\|, \qquad
-\|w_L\| \ge \sqrt{\lambda_d} \, (\sqrt{d - s} - \sqrt n - t) \, \|\alpha\| .
+\|w_H\| \le \sqrt{\lambda_1} \, (\sqrt n + \sqrt s + t) \, \|v\|, \qquad
+\|w_L\| \ge \sqrt{\lambda_d} \, (\sqrt{d - s} - \sqrt n - t) \, \|v\| .
 $$
 
-Since $w \ne 0$, also $\alpha \ne 0$, and we may divide. That gives
+Since $w \ne 0$, also $v \ne 0$, and we may divide. That gives
 $\|w_H\|^2 \le \bar\rho \, \|w_L\|^2$. Add $\bar\rho \, \|w_H\|^2$ to both sides, and use
 $\|w\|^2 = \|w_H\|^2 + \|w_L\|^2$:
 
@@ -246,7 +248,7 @@ The range of $q$ holds the whole middle regime, which ends at $1 - r + (p - 1)/2
 squares on the labels has a classification risk that tends to 0. The same classifier has an
 adversarial risk that tends to 1, which is worse than that of always giving one answer.
 
-No loss, penalty or budget helps, and nor would the real targets in place of the labels. An
+No loss, Euclidean penalty or Euclidean budget helps, and nor would the real targets in place of the labels. An
 intercept cannot bring the limit below 1/2, since nearly all new points then lie at nearly one
 distance from the boundary, and so are either within reach or all given the same label.
 
@@ -285,10 +287,12 @@ Means of {glue:text}`fewer` draws, in bands of two standard errors. The black li
 ```
 
 More data make this classifier more accurate and more fragile at once. In panel (b) the real
-interpolator closes in on the bound, so the bound cannot be improved. When $\rho$ is large, its
-alignment $\sqrt{\rho / (1 + \rho)}$ is near 1, and it is robust. That happens for $q < 1 - r$, just
-where regression succeeds. **For these learners, robust classification is as hard as regression.**
-The middle regime, in which classification is easier, is bought with fragility.
+interpolator closes in on the bound. That is no accident. Its weights are the projection of the true
+weights on the span of the rows, so no combination is better aligned. For a projection, $A^2$ is the
+share of the truth that is kept, which is the survival. And the survival tends to 1 just where
+regression succeeds, for $q < 1 - r$. **So for the best combination of the rows, robust classification
+is as hard as regression.** The middle regime, in which classification is easier, is bought with
+fragility.
 """
 
 # %% tags=["remove-input"]
@@ -301,7 +305,8 @@ r"""
 With $\rho \gg 1$ the theorem allows an alignment near 1. Does a learner that sees only labels get
 it? From here on we argue by the heuristic of Chapter 13. There each training point needed a push
 $e$, and the tail stored those pushes at a cost of $n \mathbb E[e^2] / T$ in $\|w\|^2$. The true
-feature costs $\mathrm{SU}^2 / \lambda_1$. If the other favoured features cost little, then
+feature costs $\mathrm{SU}^2 / \lambda_1$. If the other favoured features cost little, then the true
+feature's share of $\|w\|^2$, with both costs multiplied by $\lambda_1$, is
 
 ```{math}
 :label: equation-alignment
@@ -325,8 +330,13 @@ larger survival only asks for a larger push. Then $\mathbb E[e^2] \ge \nu \, \ma
 $A^2 \le 1 / (1 + \nu\rho) \to 0$. Fitting the noise is benign, but it is not robust.
 
 **The talk's robust SVM** {cite:p}`xu2008` caps every push, and gives up the points that would need
-more. We give it half the budget at which its weights would vanish, $c = \|\sum_i y_i x_i\| / 2$. Its
-cap then falls like $1/\rho$, so $\rho \, \mathbb E[e^2] \to 0$ and $A$ comes near 1, flips or not.
+more. We give it half the budget at which its weights would vanish, $c = \|\sum_i y_i x_i\| / 2$. The
+cap is about $T \|w\| / c$. With $c$ of the order of $n \sqrt{\lambda_1}$, and a survival of the order
+of 1, that is of the order of $1/\rho$. So $\rho \, \mathbb E[e^2] \to 0$, and $A$ comes near 1, flips
+or not.
+
+What helps is the refusal to fit every label, and a cap is only one way to refuse. So we also try
+**ridge regression** on the labels, with a penalty of the same scale, which shrinks every push.
 """
 
 
@@ -340,6 +350,7 @@ learners = {
     "binary interpolator": interpolators["binary interpolator"],
     "SVM": lambda s: op.hard_margin_svm(s.X, s.y),
     "robust SVM": robust,
+    "ridge": lambda s: op.ridge_regression(s.X, s.y, np.sum((s.y @ s.X) ** 2) / P.n),
 }
 runs = {"n": P.n, "trials": P.trials, "seed": (P.seed, "losses"), "sampler": "gram"}
 rhos, frames = [0.01, 0.1, 1, 10, 100, 1000], []
@@ -368,21 +379,22 @@ show.numbers(
 r"""
 ```{glue:figure} figure-loss-decides
 :name: figure-loss-decides
-:alt: At a low strength the three learners are one. At a high strength, the robust SVM's alignment rises to 1 and its adversarial risk falls to the floor. The hard-margin SVM levels off with clean labels, and with flips it collapses, as least squares does in both cases.
+:alt: At a low strength the learners are one. At a high strength, the alignment of the robust SVM and of ridge rises to 1, and their adversarial risk falls to the floor. The hard-margin SVM levels off with clean labels, and with flips it collapses, as least squares does in both cases.
 
 Points are means of {glue:text}`trials` draws of {glue:text}`n` points; bars of two standard errors
 are mostly hidden behind them. The lines of the two SVMs are the formula. No combination of the rows reaches far into the
 grey region, whose edge is $\sqrt{\rho / (1 + \rho)}$.
 ```
 
-On the left every point is a support vector, and the three learners are one. They part at
+On the left every point is a support vector, and the learners are one. They part at
 $\rho \approx 1$. With flips and $\rho = 100$, the hard-margin SVM has a classification risk of
 {glue:text}`hard_classification`, and the robust SVM of {glue:text}`robust_classification`. Under
 attack they have {glue:text}`hard_adversarial` and {glue:text}`robust_adversarial`. **A test on
 random points cannot tell them apart, and an adversary can.**
 
 This joins the book's two halves. The thesis explains why the choice of loss hardly matters for
-accuracy. The talk's method is what matters for robustness, wherever robustness can be had at all.
+accuracy. The talk says that a penalty is robustness, and here it is, wherever robustness can be had
+at all. What decides is whether the loss, with its penalty, lets a label go unfitted.
 In {doc}`Chapter 8 <bridges>` its ball did not help, because there, as on the left here, all points
 pulled alike and none could be given up.
 
@@ -451,10 +463,10 @@ r"""
 
 - On Gaussian features, survival, contamination and the length of the weights give the adversarial
   risk exactly. We proved that.
-- We also proved that beyond the first regime, every combination of the training rows is attacked
+- We also proved that for $1 - r < q < p - r$ and large $n$, every combination of the training rows is attacked
   almost everywhere, however accurate it is.
-- In the first regime the loss decides. Fitting wrong labels makes the SVM fragile, and the talk's
-  robust SVM is not. That rests on a heuristic formula and on simulations.
+- In the first regime the loss decides. Fitting wrong labels makes the SVM fragile, and neither the
+  talk's robust SVM nor ridge is. That rests on a heuristic formula and on simulations.
 - The $\ell_1$ SVM escaped in one small experiment, with a sparse truth and clean labels.
 
 ## Exercises
@@ -539,7 +551,8 @@ the change?
 :class: dropdown
 ```
 
-A rotation turns one truth into the other, and the Euclidean SVM is blind to rotations. The $\ell_1$
+A rotation turns one truth into the other, and the Euclidean SVM is blind to rotations. Its two
+numbers differ only by chance. The $\ell_1$
 SVM bets on few features. It wins the first bet, and loses the second.
 """
 
@@ -548,7 +561,7 @@ problems = {
     k: op.GaussianFeatures(np.ones(400), truth=np.arange(400) < k, attack=op.Ball(0.25))
     for k in (1, 400)
 }
-found = op.compare(problems, norms, n=60, trials=10, seed=0)
+found = op.compare(problems, norms, n=60, trials=40, seed=0)
 table = found.pivot_table("alignment", "problem", "learner")
 print(table.map(fixed).rename_axis(index="true features", columns=None))
 assert table["l1 SVM"][1] > table["SVM"].max()

@@ -8,7 +8,7 @@ it?
 
 **Yes. A training point's margin is what the model would have given it as a stranger, raised to 1
 if it falls short.** That one remark predicts the histogram below. With a little more work it gives
-the share of support vectors, the width of the margin and the risk, for any variances and any size.
+the share of support vectors, the width of the margin and the risk, for any variances, and at sizes that no solver reaches.
 
 **What you need.** Survival and contamination from {doc}`Chapter 1 <regimes>`, support vectors from
 {doc}`Chapter 2 <support_vectors>`, and the cut-off of {doc}`Chapter 10 <benign_overfitting>`.
@@ -146,8 +146,9 @@ S_j = \frac{\lambda_j}{\lambda_j + \kappa}, \qquad \sum_j S_j = nF .
 ```
 
 Chapter 10 also found that an interpolator gives each of its points a coefficient that is the
-point's error when left out, divided by $\kappa$ times the number of points. That is the straight
-line of panel (b): $\beta_i \approx e_i / (nF\kappa)$. Putting it into $w$ gives
+point's error when left out, divided by $\kappa$ times the number of points. We take that error to be
+the shortfall, although leaving a point out also changes a few support vectors. That gives the
+straight line of panel (b): $\beta_i \approx e_i / (nF\kappa)$. Putting it into $w$ gives
 
 ```{math}
 :label: equation-pull
@@ -155,11 +156,12 @@ v_j \approx \frac{\lambda_j}{\kappa} \cdot \frac{1}{nF} \sum_i e_i \, y_i z_{ij}
 ```
 
 **What pulls on a feature.** Split $y_i z_{ij}$ into $\theta_j u_i$ and a rest $\xi_{ij}$, which is
-independent of $u_i$ and has a variance of about 1. The sum in {eq}`equation-pull` then has three
+independent of $u_i$. Its variance is $1 - \theta_j^2$, which is about 1 for all but a few features.
+The sum in {eq}`equation-pull` then has three
 parts.
 
 1. *The signal.* The first piece gives $\theta_j \sum_i e_i u_i \approx n \theta_j \mathbb E[ue]$.
-2. *The push back.* The rest is not quite independent of the shortfall. It adds
+2. *The feedback.* The rest is not quite independent of the shortfall. It adds
    $(v_j - \mathrm{SU} \, \theta_j) \, \xi_{ij}$ to the margin $\omega_i$, since that much of the
    coefficient is not already counted in $\mathrm{SU} \, u_i$. At each of the $nF$ support vectors,
    the shortfall drops by the same amount. Multiplied by $\xi_{ij}$ and summed, this gives
@@ -167,7 +169,7 @@ parts.
 3. *Chance.* What is left is a sum of $n$ independent terms of mean 0. It is about
    $\sqrt{n \mathbb E[e^2]} \, g_j$, for a standard normal $g_j$.
 
-Divide the three by $nF$, and name the constants:
+Divide the three by $nF$, and name the constants (this $b$ is no intercept):
 
 ```{math}
 :label: equation-a-and-b
@@ -199,7 +201,8 @@ and $w_j = v_j / \sqrt{\lambda_j}$. Averaging over the $g_j$ gives
 ```
 
 Now {eq}`equation-svm-cutoff` and {eq}`equation-svm` are three equations for the three unknowns
-$\mathrm{SU}$, $\mathrm{CN}$ and $\kappa$. The margin $\gamma$ follows from the last line, and the
+$\mathrm{SU}$, $\mathrm{CN}$ and $\kappa$. The width of the margin, $\gamma = 1/\|w\|$, follows from the
+last line, and the
 risk from {prf:ref}`proposition-exact-risks`. Here is the whole calculation. The mean over $h$ has a
 closed form, and for the mean over $u$ we use a list of its values.
 """
@@ -242,6 +245,14 @@ for name, numbers in {
     "one sample": (fit.support.mean(), fit.margin, risk),
 }.items():
     print(f"{name:<12}", *(f"{fixed(each, 3):>7}" for each in numbers))
+
+# %% [markdown]
+r"""
+The derivation needs many features to share the noise. It gave the true feature a chance weight like
+any other's, and counted that as contamination. Among $k$ noisy features this is an error of $1/k$.
+But if the truth is the only strong feature, that one term can outweigh all the rest. The library
+takes it out when it is large.
+"""
 
 # %% tags=["remove-input"]
 show.claims(claims.put_back(points))
@@ -298,7 +309,7 @@ two standard errors. The lines are the formula.
 ```
 
 With equal variances the equations depend on $d/n$ alone. So these same three lines hold for a
-billion points, and 32 are already nearly enough to follow them. The error is of the order of 1 over
+billion points, and 32 are already nearly enough to follow them. Here the error is of the order of 1 over
 the number of support vectors, which is why it shows at the left.
 
 With bi-level variances the size does matter, and the formula goes where no solver can.
@@ -363,16 +374,16 @@ has a chance of roughly $e^{-d/2n}$. Among $n$ points we expect $n \, e^{-d/2n}$
 number passes 1 at $d = 2n \log n$. This is the threshold of {doc}`Chapter 9 <limits>`. If the
 points escaped independently, all would be support vectors with the chance $F^n$.
 
-**Very many points.** With $n \gg d$ and clean labels the survival is huge, and only the points with
+**Very many points.** With $n \gg d \gg 1$ and clean labels the survival is huge, and only the points with
 $u$ near $1/\mathrm{SU}$ or below fall short. Their share is proportional to $1/\mathrm{SU}$. By
 {eq}`equation-svm-cutoff` it is also about $d/n$. So $\mathrm{SU}$ grows like $n/d$, while
 $\mathrm{CN}$ settles at a constant, and the risk falls like $d/n$. The formula supplies the factor.
 """
 
 # %%
-for n in (10**2, 10**4, 10**6):
-    risk = op.approximate_svm(op.GaussianFeatures(np.ones(10)), n).classification_risk
-    print(f"n = {n:>9,}: the risk is {fixed(risk * n / 10, 4)} d / n")
+for n in (10**3, 10**5, 10**7):
+    risk = op.approximate_svm(op.GaussianFeatures(np.ones(100)), n).classification_risk
+    print(f"n = {n:>10,}: the risk is {fixed(risk * n / 100, 4)} d / n")
 
 # %% tags=["remove-output", "hide-input"]
 frames = []
@@ -438,10 +449,8 @@ first = np.eye(P.n // 2)[0]
 laws = {
     "random": op.GaussianFeatures(first + 1, label_noise=0.5),
     "10% flipped": op.GaussianFeatures(first + 1, label_noise=0.1),
-    "logistic, strength 1": op.GaussianFeatures(
-        first + 1, truth=first, link="logistic"
-    ),
-    "logistic, strength 5": op.GaussianFeatures(
+    "logistic, scale 1": op.GaussianFeatures(first + 1, truth=first, link="logistic"),
+    "logistic, scale 5": op.GaussianFeatures(
         first + 1, truth=5 * first, link="logistic"
     ),
 }
@@ -479,7 +488,7 @@ show.table("table-separable", shown.reset_index(names="Labels"), edges)
 # %% [markdown]
 r"""
 ```{glued-table} table-separable
-The ratio $d/n$ at which a sample of {glue:text}`half` points becomes separable. The strength is the
+The ratio $d/n$ at which a sample of {glue:text}`half` points becomes separable. The scale is the
 standard deviation of the target. Means of {glue:text}`fewer` draws.
 ```
 """
@@ -510,7 +519,8 @@ part of $1/\gamma^2$, so
 \mathcal C \le \mathbb E[e^2] \lesssim \frac{T}{n \gamma^2} .
 ```
 
-The sign $\lesssim$ means "at most, up to a factor near 1". The classical term is
+The sign $\lesssim$ means "at most, up to a factor near 1", and that step is as heuristic as the
+formula. The classical term is
 $4 \sqrt{d / (n\gamma^2)}$ here, since all the variances add up to $d$. The new one has no 4 and no
 root, and it leaves out the variance of the favoured features. As we recall, {cite:t}`zhou2022`
 prove bounds of this kind.
@@ -562,14 +572,15 @@ the downward slope of the loss at the point's final margin, divided by $\tau$.
   easy points *back*.
 - The **logistic** loss gives a smooth version of the hinge's rule.
 
-For the hinge, only the points strictly between no push and the cap lie on the margin, and push
-back. Their share takes the place of $F$, and the cap is $nF\kappa / \tau$. The solution is that of
+For the hinge, only the points strictly between no push and the cap lie on the margin, and give
+feedback. Their share takes the place of $F$. Since $e = nF\kappa\beta$ and $\beta \le 1/\tau$, the cap
+is $nF\kappa / \tau$. The solution is that of
 the talk's SVM {cite:p}`xu2008` with the budget $c = \tau \|w\|$, which `op.approximate_svm` takes
 as its third argument.
 
 The three rules differ only in how they bend. So the loss should matter only if the margins
-$\omega$ are spread widely enough to reach a bend. Many features make them all small, and so does a
-strong penalty.
+$\omega$ are spread widely enough to reach a bend. Many isotropic features make them all small, and
+so does a strong penalty.
 """
 
 # %% tags=["remove-output"]
@@ -614,8 +625,8 @@ line is the formula for the hinge.
 With many features (c) the three are one, whatever the penalty. At $d = n$ (b) and a weak penalty,
 the squared loss pays for the peak of double descent, and the other two hardly do. A good penalty
 closes that gap. With few features and clean labels (a), the margins are widely spread, and the
-squared loss has a small handicap at weak penalties, from pulling the easy points back. **The loss matters when
-features are few and the penalty is weak.**
+squared loss has a small handicap at weak penalties, from pulling the easy points back. At the strongest penalty it is slightly ahead. **On isotropic features, the loss matters when they are few and
+the penalty is weak.**
 """
 
 # %% tags=["remove-input"]
@@ -631,7 +642,7 @@ direction, which we must estimate. A direction always looks too good on the rows
 to. So one half of the rows finds the direction, and the other half scores it and trains the SVMs.
 
 We try the formula in two ways. The *Gaussian model* takes the target to be normal, with logistic
-labels of the strength that fits best. The other keeps the data's *own values* of $u$, and assumes
+labels of the scale that fits best. The other keeps the data's *own values* of $u$, and assumes
 only that the remaining directions act like Gaussian noise.
 """
 
@@ -727,7 +738,7 @@ r"""
   contamination and cut-off. Our derivation is a heuristic, and the results are not new.
 - The same equations give the threshold $2n \log n$, the risk $0.5005 \, d/n$, and the edge of
   separability.
-- The margin bounds the risk through the variance of the tail alone, but only where the survival is
+- By the same heuristic, the margin bounds the risk through the variance of the tail alone, but only where the survival is
   large.
 - Losses differ where the margins of new points are widely spread.
 
@@ -814,7 +825,7 @@ random before no hyperplane separates it? Check on either side of your answer.
 ```
 
 Solve {eq}`equation-separable` for the share of flips. It is only a few in a hundred, although half
-as many points could take any labels at all.
+as many points could take purely random labels half of the time.
 """
 
 

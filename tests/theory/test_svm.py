@@ -27,6 +27,11 @@ def hard_margin_by_nnls(A):
     return shares @ A / (1 - shares.sum())
 
 
+def by_nnls(s):
+    size = np.abs(s.X).max()
+    return hard_margin_by_nnls(s.y[:, None] * s.X / size) / size
+
+
 def assert_close(formula, rows):
     """Within four standard errors, and the error of finite size of 4 over 100 support vectors."""
     for name, values in rows.items():
@@ -60,6 +65,13 @@ def test_the_budget_with_separable_data_and_without(d, c):
 
     problem = op.GaussianFeatures(np.ones(d), label_noise=0.1, **ATTACK)
     assert_close(op.approximate_svm(problem, N, c), measured(problem, by_cvxpy))
+
+
+@pytest.mark.parametrize("q", [0.5, 1])
+def test_a_lone_favoured_feature_does_not_contaminate_itself(q):
+    problem, learners = op.GaussianFeatures(op.Bilevel(N, 3, q, 0)), {"it": by_nnls}
+    frame = op.compare({q: problem}, learners, n=N, trials=TRIALS, seed=0, sampler="gram")
+    assert_close(op.approximate_svm(problem, N), frame[["contamination", "classification_risk"]])
 
 
 def test_the_limits_of_many_points_and_of_many_features():

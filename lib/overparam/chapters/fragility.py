@@ -19,6 +19,7 @@ _COLOURS = {
     "real interpolator": style.GREEN,
     "SVM": style.BLUE,
     "robust SVM": style.PURPLE,
+    "ridge": style.BROWN,
 }
 _STRENGTH = r"strength $\rho$"
 
@@ -81,7 +82,7 @@ def loss_decides(frame: pd.DataFrame, lines: pd.DataFrame, floor: float) -> Figu
     ]
     for panel, (name, flips) in zip(axes, cases, strict=True):
         learners = frame[frame["flips"] == flips].groupby("learner", sort=False)
-        for (learner, rows), size in zip(learners, (8, 6, 4), strict=True):
+        for (learner, rows), size in zip(learners, (9, 7, 5, 3), strict=True):
             line = lines[(lines["flips"] == flips) & (lines["learner"] == learner)]
             colour = _COLOURS[str(learner)]
             marks: dict[str, Any] = {"ms": size, "linestyle": "" if len(line) else ":"}
@@ -99,7 +100,7 @@ def loss_decides(frame: pd.DataFrame, lines: pd.DataFrame, floor: float) -> Figu
         panel.set(xlabel=_STRENGTH, ylabel=ylabel, ylim=(0, 1.05))
         panel.label_outer()
     log_scale(axes[0])
-    return with_legend(figure)
+    return with_legend(figure, columns=4)
 
 
 def _floor(axes: Axes, floor: float) -> None:

@@ -99,7 +99,7 @@ def many_points(frame: pd.DataFrame) -> Claim:
     return Claim(
         "svm-risk-half-d-over-n",
         OURS,
-        r"With clean labels and $n \gg d$, the SVM's risk is $0.5005 \, d/n$.",
+        r"With clean labels and $n \gg d \gg 1$, the SVM's risk is $0.5005 \, d/n$.",
         *follows(
             "the risk", frame, "classification_risk", 0.5005 * ratio, cells=["n"], error=error
         ),

@@ -53,7 +53,8 @@ def approximate_svm(problem: Problem, n: int, c: float = 0.0) -> SVMApproximatio
     pushes that up to 1. On its support vectors the SVM is an interpolator, whose survival SU and
     contamination CN follow from those pushes. Chapter 13 of the book derives the equations. Their
     relative error is of the order of 1 over the number of support vectors, or over the number of
-    features that make up the contamination, if that is less.
+    features that make up the contamination, if that is less. Where one strong feature is the
+    truth, its own chance weight is not counted as contamination.
 
     Parameters
     ----------
@@ -94,7 +95,11 @@ def approximate_svm(problem: Problem, n: int, c: float = 0.0) -> SVMApproximatio
     equations = Equations(spectrum, law, size, as_number(c, name="c", least=0))
     equations.require_a_solution()
     found = equations.solve()
-    signal, noise, attack = float(found.survival), float(found.contamination), problem.attack
+    # Chance weight on the truth is no contamination. While that term is small it is like the others
+    # that the equations drop, of either sign. From 1/4 to 1/2 it is gradually taken out.
+    spurious = np.clip(2 * found.along_truth - 0.5, 0, min(found.along_truth, 1))
+    noise = float(found.contamination * np.sqrt(1 - spurious))
+    signal, attack = float(found.survival), problem.attack
     euclidean = isinstance(attack, Ball) and attack.norm == 2
     return SVMApproximation(
         support_fraction=min(float(found.shortfalls.below), 1.0),

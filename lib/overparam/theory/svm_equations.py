@@ -32,6 +32,7 @@ class Guess(NamedTuple):
     survival: float
     contamination: float
     shortfalls: Shortfalls
+    along_truth: float  # the share of CN^2 that is chance weight on the truth itself
     norm: float
     alignment: float
     misses: Array
@@ -133,4 +134,5 @@ class Equations:
         ]
         true = shares[variances > 0] / variances[variances > 0]
         alignment = a * (true @ kept[variances > 0]) / (norm * math.sqrt(true.sum()))
-        return Guess(survival, contamination, found, norm, alignment, np.array(misses))
+        along = b2 * (2 * shares @ kept**2 - learned**2) / contamination**2
+        return Guess(survival, contamination, found, along, norm, alignment, np.array(misses))
