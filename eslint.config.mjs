@@ -12,4 +12,8 @@ export default [
       "no-unused-vars": ["error", { vars: "local" }],
     },
   },
+  {
+    files: ["lib/**/*.js"], // these are served, and so may be modules
+    languageOptions: { sourceType: "module" },
+  },
 ];

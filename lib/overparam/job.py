@@ -1,34 +1,45 @@
 """One build for the local server. It reports in lines of JSON, and stops when its input ends."""
 
 import _thread
+import importlib
 import json
 import os
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
 import joblib
 
 from overparam.chapters import parameters_model
-from overparam.chapters.parameters import RefusedValuesError
+from overparam.chapters.parameters import ChapterParameters, RefusedValuesError
 from overparam.chapters.plan import unchecked
 from overparam.errors import InputError, OverparamError
+from overparam.publish import kernels, keys
 from overparam.publish.build import Build
 from overparam.publish.listener import Listener
+from overparam.publish.live.previews import previews
 from overparam.publish.sources import Sources, as_typed
 from overparam.publish.stored import stored_changes
 
 
+class _Refusal(Exception):
+    def __init__(self, chapter: str, fields: dict[str, str]) -> None:
+        self.about, self.fields = chapter, fields
+        self.message = f"{chapter}: " + "\n".join(dict.fromkeys(fields.values()))
+
+
 class Page(Listener):
-    def __init__(self) -> None:
+    def __init__(self, chapter: str | None) -> None:
+        self._chapter, self._telling = chapter, threading.Lock()  # chapters run side by side
         # Nothing else that prints may reach the server's end of the pipe.
         self._pipe, sys.stdout = sys.stdout, sys.stderr
 
     def tell(self, **news: object) -> None:
-        print(json.dumps(news), file=self._pipe, flush=True)
+        with self._telling:
+            print(json.dumps(news), file=self._pipe, flush=True)
 
     def say(self, message: str) -> None:
         super().say(message)
@@ -38,12 +49,30 @@ class Page(Listener):
     def progress(self, chapter: str, share: float, sweep: str) -> None:
         self.tell(message=f"Running {chapter}. {sweep}".strip(), share=share)
 
+    def outputs(self, chapter: str, cell: Any) -> None:
+        self.tell(of=chapter, outputs=list(previews(cell)))
+
+    def restored(self, chapter: str, notebook: Any) -> None:
+        if chapter == self._chapter:
+            for cell in notebook.cells:
+                if cell.cell_type == "code":
+                    self.outputs(chapter, cell)
+
     def finishing(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # it is too late to cancel
 
 
+def prepare() -> None:
+    """All that can be done before the request. The server checks that the library is current."""
+    kernels.warm_up()
+    with suppress(Exception), redirect_stdout(sys.stderr):  # the build will report it
+        _declared(Sources.find())
+        keys.installed()
+        importlib.import_module("overparam.publish.runs")
+
+
 def main(request: dict[str, Any]) -> None:
-    page = Page()
+    page = Page(request["chapter"])
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
@@ -53,8 +82,8 @@ def main(request: dict[str, Any]) -> None:
             plan = {name: _parameters(sources, name, request) for name in sources.chapters()}
             build.book(sources, plan)
         outcome: dict[str, Any] = {"status": "done", "message": ""}
-    except RefusedValuesError as error:
-        outcome = {"status": "refused", "message": str(error), "fields": error.by_name}
+    except _Refusal as error:
+        outcome = {"status": "refused", **vars(error)}
     except (OverparamError, OSError) as error:
         outcome = {"status": "failed", "message": str(error)}
     except KeyboardInterrupt:
@@ -66,16 +95,32 @@ def main(request: dict[str, Any]) -> None:
 
 def _parameters(sources: Sources, chapter: str, request: dict[str, Any]) -> dict[str, Any]:
     """What the form sent for its own chapter, and what is on disk for any other."""
-    model = parameters_model(chapter)
     if chapter == request["chapter"]:
-        return model.checked(unchecked(sources, chapter, False, request["values"])).model_dump()
+        return _checked(sources, chapter, False, request["values"])
     changes = stored_changes(sources, Path(request["out"]), chapter)
     # --quick never replaces her own values, nor later on the defaults that she went back to.
     quick = request["quick"] and (changes is None or (request["first"] and not changes))
-    try:
-        return model.checked(unchecked(sources, chapter, quick, changes or {})).model_dump()
-    except InputError as error:
-        raise InputError(f"{chapter}: {error}") from None
+    return _checked(sources, chapter, quick, changes or {})
+
+
+def _checked(sources: Sources, chapter: str, quick: bool, given: dict[str, Any]) -> dict[str, Any]:
+    def refusals(values: dict[str, Any]) -> dict[str, str]:
+        try:
+            found.append(
+                parameters_model(chapter).checked(unchecked(sources, chapter, quick, values))
+            )
+        except RefusedValuesError as error:
+            return error.by_name
+        return {}
+
+    found: list[ChapterParameters] = []
+    if not (fields := refusals(given)):
+        return found[0].model_dump()
+    if "" in fields and given:  # it names no field, so blame those whose defaults would mend it
+        others = {name: {k: v for k, v in given.items() if k != name} for name in given}
+        blamed = [name for name in given if not refusals(others[name])]
+        fields = dict.fromkeys(blamed or given, fields[""])
+    raise _Refusal(chapter, fields)
 
 
 def _declared(sources: Sources) -> dict[str, list[dict[str, Any]]]:

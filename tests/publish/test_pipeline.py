@@ -42,7 +42,8 @@ def test_a_failed_build_keeps_the_site_and_a_good_one_renews_it(command, toy):
 
     status, _, error = command("build", "-p", "toy.crash=true")
     assert status == 1
-    assert "toy: code cell 4 raised AssertionError: as asked" in error
+    assert "toy: the cell at line 19 raised AssertionError: as asked" in error
+    assert "book/toy.py, line 19\n    assert not crash" in error
     assert snapshot("_build") == before
 
     edit(toy.root / "book" / "index.md", "book", "book\n\n{ref}`nowhere`")
@@ -133,9 +134,9 @@ def test_the_folder_of_a_killed_run_is_removed_by_the_next(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("os._exit(0)", "the kernel died in code cell 3"),
-        ("raise SystemExit", "code cell 3 ended the run early"),
-        ("exit()", "code cell 3 ended the run early"),
+        ("os._exit(0)", "the cell at line 19 killed the kernel"),
+        ("raise SystemExit", "the cell at line 19 ended the run early"),
+        ("exit()", "the cell at line 19 ended the run early"),
         ("raise RuntimeError('mine')", "raised RuntimeError: mine"),
         ("raise OSError(28, 'No space left')", "a file could not be read or written"),
     ],

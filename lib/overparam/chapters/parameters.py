@@ -64,6 +64,8 @@ class ChapterParameters(BaseModel):
         try:
             parameters.cross_check()
             require_memory(parameters.floats_needed(), "These parameters")
+        except RefusedValuesError:
+            raise
         except InputError as error:
             # Values that do not fit together: blame the first that the message names, if any.
             words = re.findall(r"\w+", str(error))

@@ -62,6 +62,12 @@ def unchecked(
     sources: Sources, chapter: str, quick: bool, *layers: Mapping[str, object]
 ) -> dict[str, object]:
     values = {name: default.value for name, default in sources.defaults(chapter).items()}
-    for layer in (parameters_model(chapter).quick if quick else {}, *layers):
+    model = parameters_model(chapter)
+    if lone := values.keys() ^ model.model_fields.keys():
+        raise InputError(
+            f"{min(lone)} must stand both in the parameters cell of book/{chapter}.py, "
+            f"and with its range in the class Parameters of lib/overparam/chapters/{chapter}.py."
+        )
+    for layer in (model.quick if quick else {}, *layers):
         values |= layer
     return values

@@ -1,6 +1,9 @@
 """Does it happen on real data?"""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, ClassVar, NamedTuple
@@ -11,7 +14,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from pydantic import Field, field_validator
 
-from overparam.chapters.parameters import ChapterParameters, Seed, Trials
+from overparam.chapters.parameters import ChapterParameters, RefusedValuesError, Seed, Trials
 from overparam.errors import InputError
 from overparam.numerics.arrays import Array
 from overparam.numerics.memory import FLOATS_A_ROW
@@ -31,6 +34,21 @@ class Rows(NamedTuple):
     X: Array
     y: Array
     notes: list[str]
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """A refusal for the right field, without the advice on options that only `check` has."""
+    try:
+        yield
+    except InputError as error:
+        said = str(error)
+        if said.startswith("Give an array of labels"):
+            raise RefusedValuesError({"label": "Name the file's column of labels."}) from None
+        name = "label" if "for the labels" in said else "ignore" if "to ignore" in said else name
+        sentences = re.split(r"(?<=\.) (?=[A-Z])", said)
+        kept = [each for each in sentences[1:] if not re.search(r"\w=(\.\.\.|True|False)", each)]
+        raise RefusedValuesError({name: " ".join([sentences[0], *kept])}) from None
 
 
 class Parameters(ChapterParameters):
@@ -58,8 +76,10 @@ class Parameters(ChapterParameters):
     @cached_property
     def data(self) -> Rows:
         if self.file:
-            found = Reader(self.label or None, self.ignore).load(self.file)
-            y = found.labels.signs(found.labels.choose(self.positive or None))
+            with _blaming("file"):
+                found = Reader(self.label or None, self.ignore).load(self.file)
+            with _blaming("positive"):
+                y = found.labels.signs(found.labels.choose(self.positive or None))
             return Rows(found.X, y, [*copies_of_the_labels(found, y), *found.notes[:20]])
         from sklearn.datasets import load_digits
 

@@ -19,7 +19,9 @@ def require_memory(floats: int, what: str) -> None:
         raise InputError(f"{LIMIT_VARIABLE} must be a number of GB, but is {text!r}.") from None
     if 8 * floats > limit * 1e9:
         needed = Decimal(8 * floats) / 10**9  # a mistyped size can overflow a float
+        size = f"about {needed:.3g} GB" if needed < 1000 else f"about {needed / 1000:,.0f} TB"
+        size = size if needed < 10**9 else "over a million TB"
         raise InputError(
-            f"{what} would need about {needed:.3g} GB of memory, and the limit is {limit:g} GB a "
+            f"{what} would need {size} of memory, and the limit is {limit:g} GB a "
             f"process. Choose smaller sizes, or raise the limit with {LIMIT_VARIABLE}."
         )

@@ -127,18 +127,7 @@ class Build:
 
     def _chapters(self, copy: Sources, plan: Plan, found: dict[str, keys.Key], stage: Path) -> bool:
         """Fill `stage`/results. False if an input changed meanwhile, so that none is kept."""
-        results, reused, spoilt = stage / "results", [], []
-        started = time.time()
-        for chapter, key in found.items():
-            if not self.force and self._cache.restore(chapter, key, results / chapter):
-                reused.append(chapter)
-                path = results / chapter / f"{chapter}.ipynb"
-                write_notebook(with_prose(read_notebook(path), copy.notebook(chapter)), path)
-            else:
-                reason = "--force" if self.force else self._cache.why_absent(chapter, key)
-                self.listener.say(f"Running {chapter}: {reason}.")
-        if reused:
-            self.listener.say(f"Reused {', '.join(reused)}.")
+        results, spoilt, started = stage / "results", [], time.time()
 
         def keep(chapter: str, modules: list[Path]) -> None:
             key = keys.chapter_keys(copy, {chapter: plan[chapter]})[chapter]
@@ -148,10 +137,30 @@ class Build:
             else:
                 spoilt.append(chapter)
 
-        if due := {chapter: plan[chapter] for chapter in plan if chapter not in reused}:
+        def run(chapters: list[str]) -> None:
             from overparam.publish.runs import Workers, run_chapters
 
+            for chapter in chapters:
+                why = "--force" if self.force else self._cache.why_absent(chapter, found[chapter])
+                self.listener.say(f"Running {chapter}: {why}.")
+            due = {chapter: plan[chapter] for chapter in chapters}
             run_chapters(copy, due, stage, Workers(self.jobs, self.scheduler), self.listener, keep)
+
+        # A reader may be waiting for the first figure, so the stored chapters are copied last.
+        stored = [] if self.force else [c for c in found if self._cache.is_current(c, found[c])]
+        if due := [chapter for chapter in found if chapter not in stored]:
+            run(due)
+        reused = [c for c in stored if self._cache.restore(c, found[c], results / c)]
+        for chapter in reused:
+            path = results / chapter / f"{chapter}.ipynb"
+            write_notebook(
+                notebook := with_prose(read_notebook(path), copy.notebook(chapter)), path
+            )
+            self.listener.restored(chapter, notebook)
+        if reused:
+            self.listener.say(f"Reused {', '.join(reused)}.")
+        if damaged := [chapter for chapter in stored if chapter not in reused]:
+            run(damaged)
         return not spoilt
 
     def _pdf(self, copy: Sources, stage: Path, browser: str | None) -> None:

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import platform
+import sys
 from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
@@ -76,6 +77,13 @@ def library() -> dict[str, str]:
 
 def installed() -> dict[str, str]:
     """The version of every package. Of two with one name, the first on the path counts."""
+    folders = (Path(each) for each in sys.path)
+    return _installed(tuple((each, each.stat().st_mtime_ns) for each in folders if each.is_dir()))
+
+
+@functools.lru_cache(maxsize=1)
+def _installed(_: object) -> dict[str, str]:
+    """Reading them takes a third of a second. Any change of them changes a folder of the path."""
     found = (each.metadata for each in metadata.distributions())
     versions = {str(each["Name"]): str(each["Version"]) for each in reversed([*found])}
     return versions | {"Python": f"{platform.python_version()} on {platform.machine()}"}

@@ -1,5 +1,7 @@
 """Who hears how a build is going."""
 
+from typing import Any
+
 import click
 
 
@@ -11,6 +13,12 @@ class Listener:
 
     def progress(self, chapter: str, share: float, sweep: str) -> None:
         """A terminal has its own bars."""
+
+    def outputs(self, chapter: str, cell: Any) -> None:
+        """A code cell has ended."""
+
+    def restored(self, chapter: str, notebook: Any) -> None:
+        """A chapter's outputs have come from the cache."""
 
     def finishing(self) -> None:
         """The output is about to be replaced."""

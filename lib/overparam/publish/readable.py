@@ -15,7 +15,7 @@ from pybtex.database import BibliographyData, parse_file
 from overparam.publish.numbering import numbered
 from overparam.publish.sources import Sources
 from overparam.report.markup import literal
-from overparam.report.outputs import METADATA_KEY, all_outputs
+from overparam.report.outputs import METADATA_KEY, all_outputs, glued_text
 
 _DIRECTIVE = re.compile(
     r"^(?P<fence>`{3,}|:{3,})\{(?P<kind>[\w:-]+)\} *(?P<title>[^\n]*)\n"
@@ -39,7 +39,7 @@ class Readable:
             if cell.cell_type == "markdown":
                 cell.source = self.markdown(chapter, cell.source)
             elif cell.cell_type == "code":
-                cell.outputs = [_plain(each) for each in cell.outputs if not _glued_text(each)]
+                cell.outputs = [_plain(each) for each in cell.outputs if not glued_text(each)]
                 tags = set(cell.metadata.get("tags", []))
                 if tags & _FOLDED and "parameters" not in tags:
                     cell.metadata["jupyter"] = {"source_hidden": True}
@@ -87,7 +87,7 @@ class Readable:
         return {
             output.metadata.scrapbook.name: ast.literal_eval(text)
             for output in all_outputs(self.notebooks[chapter])
-            if (text := _glued_text(output))
+            if (text := glued_text(output))
         }
 
     def _citation(self, key: str, role: str) -> str:
@@ -116,11 +116,6 @@ class Readable:
                 noun = _noun(found["kind"])
                 parts = numbered(label, noun.lower(), number, places[noun])
                 yield label, f"{noun} {'.'.join(parts)}"
-
-
-def _glued_text(output: NotebookNode) -> str:
-    """The value, if this output only holds a number for the prose."""
-    return str(output.get("data", {}).get("application/papermill.record/text/plain", ""))
 
 
 def _plain(output: NotebookNode) -> NotebookNode:

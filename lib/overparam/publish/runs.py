@@ -81,13 +81,18 @@ def run_chapters(
             JOBS_VARIABLE: str(workers.jobs // side_by_side),
             SCHEDULER_VARIABLE: workers.scheduler or "",
         }
+
+        def ended(cell: NotebookNode) -> None:
+            progress.advance(task)
+            listener.outputs(chapter, cell)
+
         executed = execute(
+            sources,
             chapter,
-            sources.notebook(chapter),
             changed,
             scratch=scratch,
             variables=variables,
-            on_cell=lambda: progress.advance(task),
+            on_cell=ended,
             stop=stop,
         )
         notebook = with_prose(executed, notebook)

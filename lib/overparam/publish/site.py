@@ -11,11 +11,14 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from overparam.errors import RunError
 from overparam.publish import digests
 from overparam.publish.cache import make_folder, read_record, remove, write_record
+from overparam.publish.notebooks import read_notebook
+from overparam.publish.places import line_of, without_colours
 from overparam.publish.sources import Sources
 from overparam.publish.standby import send, standby
 from overparam.report.outputs import RESULTS_VARIABLE
@@ -55,7 +58,8 @@ def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sourc
                 sphinx.wait(0.1)
         if sphinx.returncode:
             log.seek(0)
-            said = log.read().replace(f"{root}/", "")
+            said = without_colours(log.read()).replace(f"{root}/", "")
+            said = re.sub(r"book/(\w+)\.ipynb:(\d+)(\d{4})", partial(_in_source, copy), said)
             # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
             report = said.partition("Traceback (most")[0].strip() or said
             raise RunError(f"Jupyter Book could not build the site:\n{report}")
@@ -78,6 +82,13 @@ def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sourc
             yield build
         finally:
             sphinx.kill()
+
+
+def _in_source(copy: Sources, place: re.Match[str]) -> str:
+    """MyST-NB writes the number of the cell, and then four digits for its line."""
+    cells = [cell.source for cell in read_notebook(copy.path(place[1], ".ipynb")).cells]
+    line = line_of(copy.text(place[1]), cells, int(place[2]), int(place[3]) - 1)
+    return f"book/{place[1]}.py, line {line}" if line else place[0]
 
 
 def _updated(work: Path, source: Path, tools: str) -> Path:

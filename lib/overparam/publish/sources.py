@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from ruamel.yaml import YAML
 
 from overparam.errors import InputError
+from overparam.publish.places import line_of, require_syntax
 from overparam.publish.quoting import quoted
 
 if TYPE_CHECKING:
@@ -62,14 +63,17 @@ class Sources:
 
     def notebook(self, chapter: str) -> "NotebookNode":
         """A chapter's `.py`, as a notebook that has not run."""
-        return copy.deepcopy(_parsed(self.path(chapter, ".py").read_text(encoding="utf-8-sig")))
+        return copy.deepcopy(_parsed(self.text(chapter), chapter))
+
+    def text(self, chapter: str) -> str:
+        return self.path(chapter, ".py").read_text(encoding="utf-8-sig")
 
     def title(self, chapter: str) -> str:
         lines = self.notebook(chapter).cells[0].source.splitlines()
         return str(next(line for line in lines if line.startswith("# ")).removeprefix("# "))
 
     def defaults(self, chapter: str) -> dict[str, Default]:
-        return defaults_in(self.notebook(chapter), chapter)
+        return defaults_in(_parsed(self.text(chapter), chapter), chapter, self.text(chapter))
 
     def changes(self, chapter: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `parameters` that differ from the defaults."""
@@ -88,18 +92,24 @@ class Sources:
         return type(self)(folder)
 
 
-def defaults_in(notebook: "NotebookNode", chapter: str) -> dict[str, Default]:
+def defaults_in(notebook: "NotebookNode", chapter: str, text: str = "") -> dict[str, Default]:
     """The parameters cell: a line ``name: type = literal  # comment`` for each."""
-    source = next(c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", []))
-    lines, defaults = source.splitlines(), {}
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError as error:
-        raise InputError(f"The parameters cell of {chapter}.py is broken: {error}") from None
-    for node in statements:
-        if isinstance(node, ast.AnnAssign) and node.value and node.end_lineno:
+    cells = [c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", [])]
+    if not cells:
+        raise InputError(f'book/{chapter}.py needs a cell that starts: # %% tags=["parameters"]')
+    lines, defaults = cells[0].splitlines(), {}
+    for node in ast.parse(cells[0]).body:
+        try:
+            if not (isinstance(node, ast.AnnAssign) and node.value and node.end_lineno):
+                raise ValueError
             comment = lines[node.end_lineno - 1][node.end_col_offset :].strip(" #")
             defaults[ast.unparse(node.target)] = Default(ast.literal_eval(node.value), comment)
+        except ValueError:
+            line = line_of(text, cells, 1, node.lineno)
+            raise InputError(
+                f"book/{chapter}.py, line {line}: a parameter needs a type and a plain value, with "
+                "no arithmetic, as in d: int = 2048  # its meaning"
+            ) from None
     return defaults
 
 
@@ -122,9 +132,10 @@ def run_command(chapter: str, changes: Mapping[str, Any]) -> str:
 
 
 @functools.lru_cache(maxsize=32)
-def _parsed(text: str) -> "NotebookNode":
+def _parsed(text: str, chapter: str) -> "NotebookNode":
     import jupytext  # slow to load, and `check` does not need it
 
+    require_syntax(text, chapter)
     notebook: NotebookNode = jupytext.reads(text, fmt="py:percent")
     notebook.metadata = {"kernelspec": _KERNEL}
     return notebook

@@ -7,13 +7,15 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-# None of our own modules loads before the request, so that they are as last saved. Collecting
-# garbage seldom makes imports and Sphinx a fifth faster.
+# Collecting garbage seldom makes imports and Sphinx a fifth faster. A name with a colon is a
+# function, which is called.
 _PROGRAM = """\
-import gc, importlib, json, pkgutil, sys
+import gc, json, pkgutil, sys
 gc.set_threshold(100_000)
 for name in sys.argv[2:]:
-    importlib.import_module(name)
+    found = pkgutil.resolve_name(name)
+    if ":" in name:
+        found()
 if line := sys.stdin.readline():
     pkgutil.resolve_name(sys.argv[1])(json.loads(line))
 """

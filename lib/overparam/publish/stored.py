@@ -27,7 +27,7 @@ def _changes(sources: Sources, chapter: str, record: Path) -> dict[str, Any]:
     parameters, defaults = read_file(record).get(chapter, {}), sources.defaults(chapter)
     # A default that has been edited since was no choice of hers. The notebook has the old ones.
     old = {}
-    with suppress(OSError, ValueError, AttributeError, TypeError, StopIteration):
+    with suppress(OSError, ValueError, AttributeError, TypeError, SyntaxError):
         old = defaults_in(read_notebook(record.with_name(f"{chapter}.ipynb")), chapter)
     return {
         name: value

@@ -21,6 +21,12 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]], right: Iterable[
     return "\n".join(f"| {' | '.join(row)} |" for row in (names, rules, *rows))
 
 
+def cells_of(text: str) -> list[list[str]]:
+    """The header and the rows of a `table` whose cells are `literal`."""
+    header, _, *rows = (line[2:-2].split(" | ") for line in text.splitlines())
+    return [header, *([re.sub(r"\\(.)", r"\1", cell) for cell in row] for row in rows)]
+
+
 def badge(verdict: str) -> str:
     """A mark stands out in Jupyter too, which has none of the book's styles."""
     return f'<mark class="verdict verdict-{verdict}">{verdict}</mark>'

@@ -23,5 +23,10 @@ def all_outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
         yield from cell.get("outputs", [])
 
 
+def glued_text(output: NotebookNode) -> str:
+    """The quoted value, if this output only holds a number for the prose."""
+    return str(output.get("data", {}).get("application/papermill.record/text/plain", ""))
+
+
 def claims_of(notebook: NotebookNode) -> list[dict[str, Any]]:
     return [each for shown in attached(all_outputs(notebook), "claims") for each in shown["claims"]]

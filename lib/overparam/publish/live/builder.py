@@ -7,6 +7,7 @@ import asyncio
 import json
 import secrets
 import subprocess
+import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +15,9 @@ from typing import Any
 
 import click
 
+from overparam.publish import keys
 from overparam.publish.live.forms import Forms
 from overparam.publish.standby import send, standby
-
-_LIBRARIES = "jupytext", "matplotlib.figure", "pandas", "papermill", "pydantic", "scipy.special"
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Builder:
 
     def __post_init__(self) -> None:
         self.forms = Forms(self.out / "html")
-        self._spare, self._saved = _new_process(), False
+        self._spare, self._saved = _Spare(), False
+        self.outputs: dict[str, list[dict[str, Any]]] = {}  # of the running build, by chapter
         self._process: subprocess.Popen[str] | None = None
         self._task: asyncio.Task[None] | None = None
 
@@ -49,7 +50,8 @@ class Builder:
         request = {"out": str(self.out), "quick": self.quick, "first": not self.run}
         request |= {"chapter": chapter, "values": values or {}}
         self.run = {"id": secrets.token_hex(4), "chapter": chapter, "status": "running"}
-        self._process = self._spare
+        self.outputs = {chapter: []} if chapter else {}
+        self._process = self._spare.current()
         self._task = asyncio.create_task(self._build(self._process, request))
 
     def sources_saved(self) -> None:
@@ -71,8 +73,7 @@ class Builder:
         self._saved = False
         self.cancel()
         await self.idle()
-        with self._spare:
-            self._spare.kill()
+        self._spare.end()
 
     async def _build(self, process: "subprocess.Popen[str]", request: dict[str, Any]) -> None:
         assert process.stdout is not None
@@ -87,13 +88,15 @@ class Builder:
                 outcome = news
             elif "declared" in news:
                 self.forms.declared |= news["declared"]
+            elif "outputs" in news:
+                self.outputs.setdefault(news["of"], []).extend(news["outputs"])
             else:
                 self.run |= news
         self.cancel()
         await asyncio.to_thread(process.wait)
         process.stdout.close()
         self._finish(outcome)
-        self._spare = _new_process()
+        self._spare = _Spare()
         if self._saved:
             self._saved = False
             self.start()
@@ -101,11 +104,40 @@ class Builder:
     def _finish(self, outcome: dict[str, Any]) -> None:
         if outcome["status"] == "done":
             self.forms.announce(self.run["id"], rerun=self.run["chapter"])
-        elif outcome["status"] == "failed":
+        elif outcome["status"] == "failed" or outcome.get("about", "") not in (
+            "",
+            self.run["chapter"],
+        ):
             click.echo(f"Error: {outcome['message']}", err=True)
         self.run |= outcome
+        self.outputs = {}
 
 
-def _new_process() -> "subprocess.Popen[str]":
-    # In its own session, a Ctrl-C reaches only the server, which then ends it in good order.
-    return standby("overparam.job:main", _LIBRARIES, stdout=subprocess.PIPE, start_new_session=True)
+class _Spare:
+    """A build's process, which loads the library and starts a kernel before anyone asks."""
+
+    def __init__(self) -> None:
+        self._start()
+
+    def current(self) -> "subprocess.Popen[str]":
+        """The process, or a new one if the library or a package has changed since it started."""
+        if self._loaded != _on_disk():
+            self.end()
+            self._start()
+        return self._process
+
+    def end(self) -> None:
+        with self._process:
+            self._process.kill()
+
+    def _start(self) -> None:
+        self._loaded = _on_disk()
+        # In its own session, a Ctrl-C reaches only the server, which then ends it in good order.
+        options: dict[str, Any] = {"stdout": subprocess.PIPE, "start_new_session": True}
+        self._process = standby("overparam.job:main", ["overparam.job:prepare"], **options)
+
+
+def _on_disk() -> object:
+    """Installing a package changes the time of the folder that holds it."""
+    folders = {sysconfig.get_path(kind) for kind in ("purelib", "platlib")}
+    return keys.library(), {folder: Path(folder).stat().st_mtime_ns for folder in folders}

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from overparam.publish.live.previews import layout
+from overparam.publish.notebooks import read_notebook
 from overparam.publish.sources import as_typed, run_command
 from overparam.publish.staging import stamp
 
@@ -12,6 +14,7 @@ from overparam.publish.staging import stamp
 class Shown(NamedTuple):
     parameters: dict[str, Any]
     claims: list[dict[str, Any]]
+    layout: dict[str, list[str]]
 
 
 class Forms:
@@ -36,7 +39,8 @@ class Forms:
             texts = {"value": as_typed(changes.get(name, default)), "default": as_typed(default)}
             fields.append(field | texts)
         command = run_command(chapter, changes)
-        return {"fields": fields, "command": command, "changed": self._changed.get(chapter)}
+        shown = {"changed": self._changed.get(chapter), "layout": self._shown[chapter].layout}
+        return {"fields": fields, "command": command, **shown}
 
     def follow_disk(self) -> None:
         self._read()
@@ -61,10 +65,13 @@ class Forms:
             return
         self._stamp, self._shown = now, {}
         for folder in self._site.glob("results/*"):
-            with suppress(OSError, ValueError, KeyError, TypeError):  # the next build mends it
+            with suppress(
+                OSError, ValueError, KeyError, TypeError, AttributeError
+            ):  # a build mends it
                 parameters = json.loads((folder / "run.json").read_bytes())["parameters"]
                 claims = json.loads((folder / "claims.json").read_bytes())
-                self._shown[folder.name] = Shown(parameters, claims)
+                notebook = read_notebook(folder / f"{folder.name}.ipynb")
+                self._shown[folder.name] = Shown(parameters, claims, layout(notebook))
 
 
 def _changed(old: Shown, new: Shown) -> list[dict[str, str]]:

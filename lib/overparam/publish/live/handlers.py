@@ -92,8 +92,16 @@ class Page(Guarded):
 
 class State(Guarded):
     def get(self) -> None:
-        form = self.builder.forms.of(self.get_query_argument("chapter", ""))
-        self.write({"edition": self.builder.edition, "run": self.builder.run, "form": form})
+        """With the chapter's outputs so far, or those `after` what the page has of this `run`."""
+        builder, chapter = self.builder, self.get_query_argument("chapter", "")
+        outputs, after = builder.outputs.get(chapter), self.get_query_argument("after", "")
+        if outputs and self.get_query_argument("run", "") == builder.run["id"]:
+            outputs = outputs[int(after) if after.isdecimal() and len(after) < 10 else 0 :]
+        form = builder.forms.of(chapter)
+        outputs = outputs if form else None
+        self.write(
+            {"edition": builder.edition, "run": builder.run, "form": form, "outputs": outputs}
+        )
 
 
 class Rerun(Guarded):
