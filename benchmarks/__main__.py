@@ -4,6 +4,7 @@ import click
 import commands
 import figures
 import hinge
+import reruns
 import solvers
 import studies
 from threadpoolctl import threadpool_limits
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 PARTS = {
     "commands": commands.run,
     "builds": commands.builds,
-    "releases": commands.releases,
+    "reruns": reruns.run,
     "solvers": solvers.run,
     "hinge": hinge.run,
     "studies": studies.run,

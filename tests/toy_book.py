@@ -1,13 +1,18 @@
 """A book of one small chapter, on which the pipeline can be tested in seconds."""
 
 import contextlib
+import http.client
+import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import nbformat
 import psutil
@@ -47,7 +52,7 @@ CHAPTER = """\
 size: int = 3  # a count
 rates: list[float] = [0.5]  # a list
 crash: bool = False  # whether a cell raises
-note: str = ""  # text, or a file to print
+note: str = ""  # text, or a file to `print`
 seconds: float = 0  # how long a cell sleeps
 
 # %%
@@ -149,3 +154,55 @@ def still_running(processes):
         if not running or time.monotonic() > deadline:
             return running
         time.sleep(0.1)
+
+
+class Server(NamedTuple):
+    checkout: Checkout
+    process: subprocess.Popen
+    port: int
+    token: str
+
+    def ask(self, path, content=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        headers = {"Authorization": f"token {self.token}"} | headers
+        body = None if content is None else json.dumps(content)
+        connection.request("POST" if body else "GET", path, body, headers)
+        with connection.getresponse() as response:
+            return response.status, response.read()
+
+    def rerun(self, **values):
+        return self.ask("/_overparam/rerun", {"chapter": "toy", "values": values})[0]
+
+    def wait_for(self, wanted):
+        while not wanted(run := json.loads(self.ask("/_overparam/state")[1])["run"]):
+            time.sleep(0.1)
+        return run
+
+    def idle(self):
+        return self.wait_for(lambda run: run["status"] != "running")
+
+    def form(self):
+        form = json.loads(self.ask("/_overparam/state?chapter=toy")[1])["form"]
+        return {field["name"]: field["value"] for field in form["fields"]}
+
+    def output(self):
+        files = snapshot(self.checkout.root / "_build")
+        return {name: file for name, file in files.items() if not name.startswith(".")}
+
+
+@contextlib.contextmanager
+def serving(checkout, *flags):
+    options = checkout.command("serve", "--no-browser", *flags)
+    with subprocess.Popen(**options, stdout=subprocess.PIPE) as process:
+        try:
+            address = urlsplit(process.stdout.readline().strip())
+            assert address.hostname == "127.0.0.1"
+            yield Server(checkout, process, address.port, address.query.removeprefix("token="))
+        finally:
+            process.terminate()
+
+
+def enter(page, **values):
+    for name, value in values.items():
+        page.get_by_label(name, exact=True).fill(value)
+    page.keyboard.press("Enter")

@@ -1,68 +1,16 @@
 """The local server, on a toy book: its form in a real browser, and what it refuses."""
 
-import http.client
-import json
 import re
 import signal
 import subprocess
-import time
-from contextlib import contextmanager
-from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
 from playwright.sync_api import expect
-from toy_book import Checkout, edit, snapshot, still_running
+from toy_book import Checkout, edit, enter, serving, still_running
 
 pytestmark = pytest.mark.chapters
 expect.set_options(timeout=120_000)
-
-
-class Server(NamedTuple):
-    checkout: Checkout
-    process: subprocess.Popen
-    port: int
-    token: str
-
-    def ask(self, path, content=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port)
-        headers = {"Authorization": f"token {self.token}"} | headers
-        body = None if content is None else json.dumps(content)
-        connection.request("POST" if body else "GET", path, body, headers)
-        with connection.getresponse() as response:
-            return response.status, response.read()
-
-    def rerun(self, **values):
-        return self.ask("/_overparam/rerun", {"chapter": "toy", "values": values})[0]
-
-    def wait_for(self, wanted):
-        while not wanted(run := json.loads(self.ask("/_overparam/state")[1])["run"]):
-            time.sleep(0.1)
-        return run
-
-    def idle(self):
-        return self.wait_for(lambda run: run["status"] != "running")
-
-    def form(self):
-        form = json.loads(self.ask("/_overparam/state?chapter=toy")[1])["form"]
-        return {field["name"]: field["value"] for field in form["fields"]}
-
-    def output(self):
-        files = snapshot(self.checkout.root / "_build")
-        return {name: file for name, file in files.items() if not name.startswith(".")}
-
-
-@contextmanager
-def serving(checkout, *flags):
-    options = checkout.command("serve", "--no-browser", *flags)
-    with subprocess.Popen(**options, stdout=subprocess.PIPE) as process:
-        try:
-            address = urlsplit(process.stdout.readline().strip())
-            assert address.hostname == "127.0.0.1"
-            yield Server(checkout, process, address.port, address.query.removeprefix("token="))
-        finally:
-            process.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +26,9 @@ def tab(server, browser):
     context.route(re.compile(rf"^(?!http://127.0.0.1:{server.port}/)"), lambda route: route.abort())
     context.on("weberror", lambda error: errors.append(error.error.message))
 
-    def open_tab():
+    def open_tab(width=360):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 700})
         page.goto(f"http://127.0.0.1:{server.port}/book/toy.html?token={server.token}")
         page.get_by_role("button", name="Change the parameters and rerun").press("Enter")
         expect(page.get_by_label("size", exact=True)).to_be_focused()
@@ -89,12 +38,6 @@ def tab(server, browser):
     context.close()
     server.idle()
     assert not errors
-
-
-def enter(page, **values):
-    for name, value in values.items():
-        page.get_by_label(name, exact=True).fill(value)
-    page.keyboard.press("Enter")
 
 
 def test_a_rerun_returns_to_its_place_with_banner_verdicts_and_command(tab):
@@ -147,6 +90,63 @@ def test_a_refused_failed_or_cancelled_run_leaves_the_page_as_it_was(server, tab
     assert server.output() == before
 
 
+def test_a_refusal_stands_beside_the_field_that_caused_it(server, tab):
+    page = tab()
+    enter(page, rates="[1, 2]", size="3000000000000")
+    expect(page.locator("#live-size-error")).to_contain_text("about 24 TB of memory")
+    expect(page.locator("#live-rates-error")).to_be_empty()
+    expect(page.locator("#live-note-help code")).to_have_text("print")
+
+
+def test_what_she_types_or_asks_during_a_run_is_kept(server, tab):
+    page, other = tab(), tab()
+    enter(page, size="4", seconds="2")
+    expect(other.locator(".live-status")).to_contain_text("Running toy.")
+    page.get_by_label("note", exact=True).fill("a draft")
+    enter(other, rates="[9]")
+    expect(other.locator(".live-status")).to_contain_text("Your rerun is next.")
+    expect(page.locator(".live-outcome code")).to_contain_text("rates=[9")
+    expect(page.get_by_label("note", exact=True)).to_have_value("a draft")
+    page.reload()
+    expect(page.get_by_label("note", exact=True)).to_have_value("a draft")
+
+
+@pytest.mark.parametrize("width", [360, 800, 1280])
+def test_the_open_form_covers_no_text_and_cuts_no_list(tab, width):
+    page = tab(width)
+    page.get_by_label("rates", exact=True).fill(str([0.125] * 30))
+    assert page.locator("#live-rates").evaluate("node => node.scrollHeight <= node.clientHeight")
+    page.evaluate("scrollTo({top: 1e6, behavior: 'instant'})")
+    form, text = (
+        page.locator(each).bounding_box() for each in (".live-dock", "article.bd-article")
+    )
+    assert text["x"] + text["width"] <= form["x"] or text["y"] + text["height"] <= form["y"]
+
+
+SLIPS = [
+    ("size: int = 3", "size: int = 2**11", "book/toy.py, line 7: a parameter needs a type"),
+    ("size: int = 3", "more: int = 1\nsize: int = 3", "Parameters of lib/overparam/chapters"),
+    ("double = 2 * size", "double = 2 *", "book/toy.py, line 15: invalid syntax"),
+    ("double = 2 * size", 'r"""', "book/toy.py, line 15: unterminated triple-quoted"),
+    ("double = 2 * size", "double = 2 / 0", "book/toy.py, line 15\n    double = 2 / 0"),
+    ("# Some prose.", "# {ref}`nowhere`", "book/toy.py, line 4: WARNING: undefined label"),
+]
+
+
+def test_an_error_in_the_source_names_its_line(server, tab):
+    page, source = tab(), server.checkout.root / "book/toy.py"
+    original = source.read_text()
+    try:
+        for old, new, said in SLIPS:
+            source.write_text(original.replace(old, new))
+            expect(page.locator(".live-failure")).to_contain_text(said)
+            shown = page.locator(".live-failure").text_content()
+            assert not re.search(r"\x1b|job\.py|ipynb", shown)
+    finally:
+        source.write_text(original)
+    server.wait_for(lambda run: run["status"] == "done")
+
+
 def test_saving_a_source_refreshes_the_page(server, tab):
     page, root = tab(), server.checkout.root
     edit(root / "book/toy.py", "Some prose", "Mended prose")
@@ -193,7 +193,11 @@ def test_the_form_has_contrast_in_both_themes(tab, theme):
         red, green, blue = ((int(each) / 255) ** 2.2 for each in re.findall(r"\d+", text)[:3])
         return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
 
-    for text, ground in [("#live-size-help", ".live"), ("#live-size",) * 2, ("#live-rerun",) * 2]:
+    for text, ground in [
+        ("#live-size-help", ".live-dock"),
+        ("#live-size",) * 2,
+        ("#live-rerun",) * 2,
+    ]:
         ratio = luminance(text, "color") / luminance(ground, "backgroundColor")
         assert max(ratio, 1 / ratio) >= 4.5  # WCAG's level AA
 

@@ -10,6 +10,10 @@ import openpyxl
 import overparam as op
 import pandas as pd
 import pytest
+from overparam.chapters import parameters_model
+from overparam.chapters.parameters import RefusedValuesError
+from overparam.chapters.plan import unchecked
+from overparam.publish.sources import Sources
 from overparam.userdata.reading import table
 from overparam.userdata.reading.reader import Reader
 from sklearn.datasets import dump_svmlight_file
@@ -284,3 +288,22 @@ def test_the_chapter_runs_on_a_readers_file(command, saved, tmp_path):
         range(21)
     )
     assert command("run", "real_data", "-p", "file=missing.csv", "-p", "label=y").status == 2
+
+
+@pytest.mark.parametrize(
+    ("values", "field"),
+    [
+        ({}, "label"),
+        ({"label": "z"}, "label"),
+        ({"label": "c", "positive": "7"}, "positive"),
+        ({"label": "c", "ignore": ["q"]}, "ignore"),
+        ({"label": "c", "file": "moved.csv"}, "file"),
+    ],
+)
+def test_the_chapter_blames_the_right_field_in_a_readers_words(values, field, tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b,c\n1,2,0\n3,4,1\n")
+    given = unchecked(Sources.find(), "real_data", False, {"file": str(path)} | values)
+    with pytest.raises(RefusedValuesError) as refused:
+        parameters_model("real_data").checked(given)
+    assert list(refused.value.by_name) == [field]
+    assert "=" not in str(refused.value)

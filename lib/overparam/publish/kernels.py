@@ -35,7 +35,6 @@ _LIBRARIES = (
     "overparam.report.style",
     "overparam.chapters.parameters",
     "sklearn.linear_model",
-    "cvxpy",
 )
 # ipykernel would choose this itself, but only after matplotlib has been imported here.
 _BACKEND = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}

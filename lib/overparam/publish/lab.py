@@ -15,7 +15,7 @@ from overparam.report.outputs import METADATA_KEY
 
 _NOTE = (
     "*This is a working copy. Change the first code cell, or any experiment, and run all cells. "
-    "The numbers in the text stay those of the default parameters.*"
+    "The text names each parameter, and marks with \N{DAGGER} a number that the defaults gave.*"
 )
 
 
@@ -28,7 +28,7 @@ def write_copies(sources: Sources, folder: Path) -> Iterator[Path]:
         source, executed = sources.notebook(chapter), read_notebook(sources.path(chapter, ".ipynb"))
         same_code = fingerprint(source, prose=False) == fingerprint(executed, prose=False)
         notebooks[chapter] = with_prose(executed if same_code else source, source)
-    readable = Readable(sources, notebooks)
+    readable = Readable(sources, notebooks, working=True)
     folder.mkdir(parents=True, exist_ok=True)
     for chapter in notebooks:
         notebook = readable.notebook(chapter)

@@ -30,9 +30,9 @@ def require_syntax(text: str, chapter: str) -> None:
 
 def line_of(text: str, cells: Sequence[str], index: int, line: int) -> int | None:
     """The line of the file `text` that is this `line` of ``cells[index]``. All count from 1."""
-    lines, place = [each.removeprefix("# ").strip() for each in text.splitlines()], 0
+    lines, place = [each.strip("# ") for each in text.splitlines()], 0
     for number, cell in enumerate(cells[:index], start=1):
-        wanted = [each.removeprefix("# ").strip() for each in cell.splitlines()]
+        wanted = [each.strip("# ") for each in cell.splitlines()]
         starts = (i for i in range(place, len(lines)) if lines[i : i + len(wanted)] == wanted)
         if (start := next(starts, None)) is not None:  # a cell of parameters may be injected
             if number == index:

@@ -12,6 +12,7 @@ from itertools import count
 from nbformat import NotebookNode
 from pybtex.database import BibliographyData, parse_file
 
+from overparam.publish.captions import with_captions_in_place
 from overparam.publish.numbering import numbered
 from overparam.publish.sources import Sources
 from overparam.report.markup import literal
@@ -32,9 +33,11 @@ _KINDS = {"glue:figure": "Figure", "glued-table": "Table", "math": "Equation"}
 class Readable:
     sources: Sources
     notebooks: Mapping[str, NotebookNode]  # executed, by chapter
+    working: bool = False  # whether she will rerun it, which cannot change the numbers in the text
 
     def notebook(self, chapter: str) -> NotebookNode:
         notebook = copy.deepcopy(self.notebooks[chapter])
+        notebook.cells = with_captions_in_place(notebook.cells)
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
                 cell.source = self.markdown(chapter, cell.source)
@@ -43,6 +46,7 @@ class Readable:
                 tags = set(cell.metadata.get("tags", []))
                 if tags & _FOLDED and "parameters" not in tags:
                     cell.metadata["jupyter"] = {"source_hidden": True}
+            cell.source = cell.source.strip("\n")
         notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
         return notebook
 
@@ -72,7 +76,11 @@ class Readable:
     def _inline(self, chapter: str, role: str, text: str) -> str:
         shown, _, target = text.removesuffix(">").rpartition("<")
         if role == "glue:text":
-            return literal(self._glued(chapter).get(text, "?"))
+            if self.working and text in self.sources.defaults(chapter):
+                return f"`{text}`"
+            return literal(self._glued(chapter).get(text, "?")) + (
+                "\N{DAGGER}" if self.working else ""
+            )
         if role.startswith("cite"):
             works = [self._citation(key.strip(), role) for key in text.split(",")]
             return "; ".join(works) if role == "cite:t" else f"({'; '.join(works)})"
@@ -92,7 +100,7 @@ class Readable:
 
     def _citation(self, key: str, role: str) -> str:
         entry = self._bibliography.entries[key]
-        names = [person.rich_last_names[-1].render_as("text") for person in entry.persons["author"]]
+        names = [str(person.rich_last_names[-1]) for person in entry.persons["author"]]
         authors = " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
         year = entry.fields["year"]
         return f"{authors} ({year})" if role == "cite:t" else f"{authors}, {year}"

@@ -1,8 +1,8 @@
 """Turns executed notebooks into the HTML site with Jupyter Book.
 
 Sphinx's work folder is kept between builds, so that it reads only the pages that changed. After an
-edit it writes them all, since a page shows the titles and the numbers of others. After a mere rerun
-it writes only those that show results.
+edit to a page's outline it writes them all, since a page shows the titles and the numbers of
+others. After a rerun, or an edit to plain paragraphs, it writes only those that it read.
 """
 
 import re
@@ -104,13 +104,33 @@ def _updated(work: Path, source: Path, tools: str) -> Path:
     if not (intact and edits):
         remove(root)
         changed = list(new)
-    rerun = changed and all(name.endswith(".ipynb") for name in changed)
+    local = (
+        intact
+        and edits
+        and changed
+        and all(
+            name.endswith(".ipynb") or _outline(root / name) == _outline(source / name)
+            for name in changed
+        )
+    )
     # Styles that are already there would get other addresses than in a cold build.
-    remove(root / "_build" / "html" / ("_static" if rerun else ""))
+    remove(root / "_build" / "html" / ("_static" if local else ""))
     for name in changed:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, root / name)
     return root
+
+
+def _outline(page: Path) -> list[str]:
+    """All that another page can show of this one: headings, labels, directives and citations."""
+    text = page.read_text(encoding="utf-8", errors="replace")
+    kept, fenced = re.findall(r"\{cite[^`]*`[^`]*`", text), False
+    for line in text.splitlines():
+        fence = line.lstrip().startswith(("```", ":::"))
+        if fenced or fence or line.startswith(("#", "(", ":", "=", "-")):
+            kept.append(line)
+        fenced ^= fence
+    return kept
 
 
 def _drop_unused_pictures(site: Path) -> None:

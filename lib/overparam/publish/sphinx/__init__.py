@@ -32,6 +32,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-read", provenance.annotate_chapter)
     app.connect("doctree-read", sliders.attach_frames)
     app.connect("doctree-read", interactive.attach_holders)
+    app.connect("env-get-updated", numbering.unpin_numbers, priority=100)
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
     app.connect("write-started", mending.keep_doctrees)
     app.connect("doctree-resolved", downloads.link_pdf)

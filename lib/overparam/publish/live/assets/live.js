@@ -14,7 +14,7 @@ const edition = document.querySelector("meta[name=overparam-edition]").content;
 const status = element("p", { className: "live-status", role: "status" });
 const bar = element("progress", { max: 1, hidden: true, ariaLabel: "Progress of the run" });
 const failure = element("div", { className: "live-failure", hidden: true, tabIndex: 0 });
-const dock = element("aside", { className: "live mathjax_ignore", ariaLabel: "Rerun" });
+const dock = element("aside", { className: "live-dock mathjax_ignore", ariaLabel: "Rerun" });
 const preview = new Preview();
 let form = null;
 let own = null; // the run that this tab asked for, with the texts that it sent

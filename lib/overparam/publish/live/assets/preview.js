@@ -36,6 +36,7 @@ async function replacement(old, item) {
   } else if (item.kind === "table") {
     fillTable(made, old.parentElement, item.rows);
   } else {
+    made.querySelector(".copybtn")?.remove(); // it would copy the old text
     (made.querySelector("pre") ?? made).textContent = item.text;
   }
   return made;
