@@ -469,7 +469,7 @@ def first_separable(rng, labels):
     return {"ratio": enough / len(first)}
 
 
-edges = op.sweep(first_separable, trials=P.fewer, seed=(P.seed, "edge"), labels=laws)
+edges = op.sweep(first_separable, trials=P.trials, seed=(P.seed, "edge"), labels=laws)
 edges["formula"] = edges["labels"].map(
     lambda name: op.separability_threshold(laws[name])
 )
@@ -489,7 +489,7 @@ show.table("table-separable", shown.reset_index(names="Labels"), edges)
 r"""
 ```{glued-table} table-separable
 The ratio $d/n$ at which a sample of {glue:text}`half` points becomes separable. The scale is the
-standard deviation of the target. Means of {glue:text}`fewer` draws.
+standard deviation of the target. Means of {glue:text}`trials` draws.
 ```
 """
 

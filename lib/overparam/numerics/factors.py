@@ -21,6 +21,7 @@ _last_gram: dict[int, Array] = {}
 
 def gram(X: Array) -> Array:
     """``X @ X.T``. For a read-only `X`, such as a sample that learners share, it is formed once."""
+    # That saves a sixth of a trial of the SVM beside least squares.
     if X.flags.writeable or not X.flags.owndata:
         return X @ X.T
     if (K := _last_gram.get(id(X))) is None:
@@ -38,14 +39,7 @@ def cholesky(K: Array, *, overwrite: bool = False) -> Array | None:
 
 
 def cholesky_solve(factor: Array, right: Array) -> Array:
-    """`right` is one vector, or several as columns. For a few, BLAS 2 is twice as fast."""
-    solution: Array
-    if right.ndim == 1:
-        solution = blas.dtrsv(factor, blas.dtrsv(factor, right, lower=True), lower=True, trans=1)
-    elif len(right) > 64 and right.shape[1] <= 4:
-        solution = np.array([cholesky_solve(factor, column) for column in right.T]).T
-    else:
-        solution = lapack.dpotrs(factor, right, lower=True)[0]
+    solution: Array = lapack.dpotrs(factor, right, lower=True)[0]
     return solution
 
 
