@@ -119,7 +119,8 @@ We measure the attack in standard deviations of the true feature:
 $\varepsilon = \eta \sqrt{\lambda_1}$. Even the true classifier then loses the points with
 $|g| < \eta$. At our $\eta$ = {glue:text}`eta` that is {glue:text}`floor` of them, which is the
 *floor*. (In the ensemble below, such a move is still tiny beside the length of a point. But it does
-grow with $n$, as the true feature does. A move of fixed length would be a different question.) To see how far above it a classifier lies, define its *alignment* $A = w_1 / \|w\|$, the
+grow with $n$, as the true feature does. Against a move of fixed length, least squares would
+stay accurate in the middle regime.) To see how far above the floor a classifier lies, define its *alignment* $A = w_1 / \|w\|$, the
 cosine between its weights and the true ones. Since $\mathrm{SU} = \sqrt{\lambda_1} \, w_1$,
 dividing by the survival gives, for $A > 0$,
 
@@ -331,12 +332,12 @@ $A^2 \le 1 / (1 + \nu\rho) \to 0$. Fitting the noise is benign, but it is not ro
 
 **The talk's robust SVM** {cite:p}`xu2008` caps every push, and gives up the points that would need
 more. We give it half the budget at which its weights would vanish, $c = \|\sum_i y_i x_i\| / 2$. The
-cap is about $T \|w\| / c$. With $c$ of the order of $n \sqrt{\lambda_1}$, and a survival of the order
-of 1, that is of the order of $1/\rho$. So $\rho \, \mathbb E[e^2] \to 0$, and $A$ comes near 1, flips
-or not.
+cap is about $T \|w\| / c$. Even if every point needs that much, the tail costs only
+$nT \|w\|^2 / c^2$. With $c$ of the order of $n \sqrt{\lambda_1}$, that is a share of the order of
+$1/\rho$ of $\|w\|^2$. So $A$ comes near 1, flips or not.
 
 What helps is the refusal to fit every label, and a cap is only one way to refuse. So we also try
-**ridge regression** on the labels, with a penalty of the same scale, which shrinks every push.
+**ridge regression** on the labels, with the penalty $4c^2/n$, which shrinks every push.
 """
 
 
@@ -394,8 +395,8 @@ random points cannot tell them apart, and an adversary can.**
 
 This joins the book's two halves. The thesis explains why the choice of loss hardly matters for
 accuracy. The talk says that a penalty is robustness, and here it is, wherever robustness can be had
-at all. What decides is whether the loss, with its penalty, lets a label go unfitted.
-In {doc}`Chapter 8 <bridges>` its ball did not help, because there, as on the left here, all points
+at all. What decides is whether the loss, with its penalty, keeps every push small.
+In {doc}`Chapter 8 <bridges>` the talk's ball did not help, because there, as on the left here, all points
 pulled alike and none could be given up.
 
 We claim no novelty. By their abstracts, {cite:t}`hao2024` prove that benign overfitting makes linear
@@ -450,7 +451,7 @@ adversarial risk is {glue:text}`floor`.
 
 With clean labels it does escape. It finds the true feature, needs little else, and comes near the
 floor. With flips it must store each wrong label on weak features like any other interpolator, and
-loses most of that gain. The credit for the escape belongs to the sparse truth.
+loses much of that gain. The credit for the escape belongs to the sparse truth.
 {ref}`exercise-dense-truth` takes that away.
 """
 
@@ -465,8 +466,8 @@ r"""
   risk exactly. We proved that.
 - We also proved that for $1 - r < q < p - r$ and large $n$, every combination of the training rows is attacked
   almost everywhere, however accurate it is.
-- In the first regime the loss decides. Fitting wrong labels makes the SVM fragile, and neither the
-  talk's robust SVM nor ridge is. That rests on a heuristic formula and on simulations.
+- In the first regime the loss decides. Fitting wrong labels makes the SVM fragile. With a large
+  enough budget or penalty, the robust SVM and ridge are robust. That rests on a heuristic formula and on simulations.
 - The $\ell_1$ SVM escaped in one small experiment, with a sparse truth and clean labels.
 
 ## Exercises

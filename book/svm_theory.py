@@ -249,7 +249,8 @@ for name, numbers in {
 # %% [markdown]
 r"""
 The derivation needs many features to share the noise. It gave the true feature a chance weight like
-any other's, and counted that as contamination. Among $k$ noisy features this is an error of $1/k$.
+any other's, and counted that as contamination. Among $k$ noisy features this makes $\mathrm{CN}^2$ too large by
+a share of about $1/k$.
 But if the truth is the only strong feature, that one term can outweigh all the rest. The library
 takes it out when it is large.
 """
@@ -625,8 +626,8 @@ line is the formula for the hinge.
 With many features (c) the three are one, whatever the penalty. At $d = n$ (b) and a weak penalty,
 the squared loss pays for the peak of double descent, and the other two hardly do. A good penalty
 closes that gap. With few features and clean labels (a), the margins are widely spread, and the
-squared loss has a small handicap at weak penalties, from pulling the easy points back. At the strongest penalty it is slightly ahead. **On isotropic features, the loss matters when they are few and
-the penalty is weak.**
+squared loss has a small handicap at weak penalties, from pulling the easy points back. At the strongest penalty it is slightly ahead. **On isotropic features, the loss matters when they do
+not far outnumber the points, and the penalty is weak.**
 """
 
 # %% tags=["remove-input"]
@@ -738,8 +739,8 @@ r"""
   contamination and cut-off. Our derivation is a heuristic, and the results are not new.
 - The same equations give the threshold $2n \log n$, the risk $0.5005 \, d/n$, and the edge of
   separability.
-- By the same heuristic, the margin bounds the risk through the variance of the tail alone, but only where the survival is
-  large.
+- By the same heuristic, the margin bounds the risk through the variance of the tail alone. That
+  bound is well below 1 only where the survival is large.
 - Losses differ where the margins of new points are widely spread.
 
 {doc}`Chapter 14 <fragility>` asks the formula how these classifiers stand up to an attack.

@@ -19,7 +19,7 @@ _COLOURS = {
     "real interpolator": style.GREEN,
     "SVM": style.BLUE,
     "robust SVM": style.PURPLE,
-    "ridge": style.BROWN,
+    "ridge": style.INK,
 }
 _STRENGTH = r"strength $\rho$"
 

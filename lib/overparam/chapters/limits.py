@@ -117,6 +117,7 @@ def rotation(frame: pd.DataFrame, favoured: int) -> Figure:
         places = favoured / 2, (favoured + width - 1) / 2, width - 0.5
         panel.set_xticks(places, ["$Z$", "unfavoured features", "$y$"], rotation=0)
         panel.set(yticks=[], xlabel="", ylabel="")
+        panel.grid(visible=False)
     axes[1].axhline(favoured + 1, color=style.RED, linewidth=2)
     axes[1].text(favoured / 2, (favoured + 1 + height) / 2, "0", ha="center", va="center")
     axes[1].set_yticks([(favoured + 1) / 2, (favoured + 1 + height) / 2], ["kept", "eliminated"])
