@@ -10,11 +10,12 @@ from overparam.learners.fits import KernelFit, best_certified
 from overparam.learners.kkt import HardMargin, kkt, longest_square, without_dust
 from overparam.learners.separability import why_unsolved_gram
 from overparam.learners.solvers.least_distance import max_margin
-from overparam.learners.solvers.pivoting import pivot
+from overparam.learners.solvers.pivoting import correction, pivot
 from overparam.numerics.arrays import Array, as_gram, as_labels, precision_of
 from overparam.numerics.factors import gram_factor
 
 _MEANINGFUL = 1e-2  # the share by which the rounding of a Gram matrix may move the margin
+_REFINEMENTS = 12  # where the margins are as noisy as the certificate allows, one may not do
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,10 @@ def hard_margin_svm_gram(K: ArrayLike, y: ArrayLike, *, intercept: bool = False)
             yield (rough := checked(*found[1:], "least distance"))
             # The factor is K without its rounding errors, which the margins must allow for.
             if refined := pivot(K, y, intercept=intercept, rank=len(y), start=rough.dual > 0):
-                yield checked(*refined, "least distance")
+                yield (rough := checked(*refined, "least distance"))
+                for _ in range(0 if intercept else _REFINEMENTS):
+                    step = correction(K, y, rough.dual > 0, rough.pointwise_margins)
+                    yield (rough := checked(rough.dual + step, 0.0, "least distance"))
 
     fit = best_certified(candidates())
     if fit and np.finfo(precision).eps * longest < _MEANINGFUL * fit.margin**2:

@@ -65,6 +65,14 @@ def pivot(
     return None
 
 
+def correction(K: Array, y: Array, support: Mask, margins: Array) -> Array:
+    """A step of iterative refinement: the change of multipliers that takes `margins` to 1."""
+    step, factor = np.zeros(len(y)), cholesky(K[np.ix_(support, support)])
+    if factor is not None:
+        step[support] = y[support] * cholesky_solve(factor, (y * (1 - margins))[support])
+    return step
+
+
 def _best(scores: Array, most: int) -> Mask:
     """The entries above 0, or the `most` largest of them."""
     return scores > max(0, np.sort(scores)[-most - 1] if most < len(scores) else 0)
