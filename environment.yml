@@ -27,6 +27,7 @@ dependencies:
   - ruamel.yaml>=0.18
   - scikit-learn>=1.6
   - scipy>=1.16
+  - seaborn>=0.13.2
   - sphinx>=7.4
   - threadpoolctl>=3.5
   - tornado>=6.5

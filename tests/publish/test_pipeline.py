@@ -146,7 +146,7 @@ def test_a_broken_run_names_its_cause(command, toy, statement, cause):
     status, _, error = command("run", "toy")
     assert status == 1
     assert cause in error
-    assert ("memory" in error) == ("died" in cause)
+    assert ("memory" in error) == ("killed" in cause)
     assert not list(Path("_build").rglob("toy.ipynb"))  # as a result, or in the cache
 
 
