@@ -27,7 +27,7 @@ def as_array(values: ArrayLike, *, name: str, ndim: int) -> Array:
         raise InputError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}.{hint}")
     if array.size == 0:
         raise InputError(f"{name} is empty: it has shape {array.shape}.")
-    if not np.isfinite(array).all():
+    if not _all_finite(array):
         where = np.argwhere(~np.isfinite(array))[0]
         value = "NaN" if np.isnan(array[tuple(where)]) else "infinite"
         raise InputError(f"{name}{where.tolist()} is {value}; every entry must be finite.")
@@ -52,6 +52,12 @@ def as_floats(values: ArrayLike, *, name: str) -> Array:
         raise InputError(f"{name} must be a rectangular array of real numbers: {error}.") from None
     except ArithmeticError:
         raise InputError(f"{name} holds a number too large for double precision.") from None
+
+
+def _all_finite(array: Array) -> bool:
+    # One BLAS pass settles nearly every case. The plain test slows the SVM on 32 points by a tenth.
+    flat = array.ravel("K")
+    return math.isfinite(np.vdot(flat, flat)) or bool(np.isfinite(array).all())
 
 
 def smallest(values: Array) -> float:
