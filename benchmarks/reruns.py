@@ -12,7 +12,7 @@ from overparam.publish.pdf import QUIET, find_browser
 from playwright.sync_api import Page, sync_playwright
 from timing import header, row
 
-_CHAPTERS = "margins", "bridges", "regimes", "robustness", "svm_theory"
+_CHAPTERS = "margins", "bridges", "regimes", "robustness"
 _READING = 5  # seconds on the page before the click, in which the server gets ready
 
 
