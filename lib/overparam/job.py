@@ -104,21 +104,22 @@ def _parameters(sources: Sources, chapter: str, request: dict[str, Any]) -> dict
 
 
 def _checked(sources: Sources, chapter: str, quick: bool, given: dict[str, Any]) -> dict[str, Any]:
-    def refusals(values: dict[str, Any]) -> dict[str, str]:
-        try:
-            found.append(
-                parameters_model(chapter).checked(unchecked(sources, chapter, quick, values))
-            )
-        except RefusedValuesError as error:
-            return error.by_name
-        return {}
+    def check(values: dict[str, Any]) -> ChapterParameters:
+        return parameters_model(chapter).checked(unchecked(sources, chapter, quick, values))
 
-    found: list[ChapterParameters] = []
-    if not (fields := refusals(given)):
-        return found[0].model_dump()
+    def passes_without(name: str) -> bool:
+        try:
+            check({key: value for key, value in given.items() if key != name})
+        except RefusedValuesError:
+            return False
+        return True
+
+    try:
+        return check(given).model_dump()
+    except RefusedValuesError as error:
+        fields = error.by_name
     if "" in fields and given:  # it names no field, so blame those whose defaults would mend it
-        others = {name: {k: v for k, v in given.items() if k != name} for name in given}
-        blamed = [name for name in given if not refusals(others[name])]
+        blamed = [name for name in given if passes_without(name)]
         fields = dict.fromkeys(blamed or given, fields[""])
     raise _Refusal(chapter, fields)
 

@@ -73,7 +73,8 @@ class Sources:
         return str(next(line for line in lines if line.startswith("# ")).removeprefix("# "))
 
     def defaults(self, chapter: str) -> dict[str, Default]:
-        return defaults_in(_parsed(self.text(chapter), chapter), chapter, self.text(chapter))
+        text = self.text(chapter)
+        return defaults_in(_parsed(text, chapter), chapter, text)
 
     def changes(self, chapter: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `parameters` that differ from the defaults."""
