@@ -126,7 +126,8 @@ def risks(frame: pd.DataFrame, P: Parameters) -> list[Claim]:
             joins(binary).provided(late, "No $q$ here is so large."),
             Control("The SVM has the real interpolator's risk.", joins(real)),
             method=r"Chapter 9 finds the change complete at $3n \log n$. The tolerance is too "
-            "small to see in Figure 1.3, and allows for a rare point just off the margin.",
+            "small to see in Figure 1.3, and allows for a rare point just off the margin. The "
+            "control is a contrast, and not a near miss.",
         ),
     ]
 

@@ -204,6 +204,7 @@ def path(frame: pd.DataFrame) -> list[Claim]:
             f"{_ON_RIDGE} the SVM's weight on the true feature falls as the strength grows.",
             falls("alpha_1"),
             Control("Each spurious weight falls as the strength grows.", falls("spurious")),
+            method="A direction has no neighbour, so the control is a contrast.",
         ),
         Claim(
             "spurious-weights-rise",
