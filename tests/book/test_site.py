@@ -58,6 +58,17 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
         page.locator("button.secondary-toggle:visible").dispatch_event("click")
         page.locator("dialog[open] .page-toc a").first.dispatch_event("click")
         assert page.locator("dialog[open]").count() == 0
+    assert_solutions_unfold_one_by_one(page)  # here, since opening a chapter takes seconds
+
+
+def assert_solutions_unfold_one_by_one(page):
+    solutions, folded = page.locator(".solution"), page.locator(".solution.toggle-hidden")
+    expect(folded).to_have_count(solutions.count())
+    for place, solution in enumerate(solutions.all(), start=1):
+        solution.locator(".admonition-title").first.click(position={"x": 150, "y": 12})
+        expect(solution).not_to_have_class(re.compile("toggle-hidden"))
+        expect(folded).to_have_count(solutions.count() - place)
+    page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
 
 
 def test_the_notation_and_the_source_pages_fit_a_phone(visit):
@@ -214,18 +225,6 @@ def test_the_phone_menu_opens(visit):
     expect(page).to_have_url(re.compile("ledger"))
 
 
-@pytest.mark.parametrize("chapter", SOURCES.chapters())
-def test_solutions_unfold_one_by_one(visit, chapter):
-    page = visit(f"book/{chapter}", PHONE)
-    solutions, folded = page.locator(".solution"), page.locator(".solution.toggle-hidden")
-    expect(folded).to_have_count(solutions.count())
-    for place, solution in enumerate(solutions.all(), start=1):
-        solution.locator(".admonition-title").first.click(position={"x": 150, "y": 12})
-        expect(solution).not_to_have_class(re.compile("toggle-hidden"))
-        expect(folded).to_have_count(solutions.count() - place)
-    page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
-
-
 @pytest.mark.parametrize("name", ["index", "ledger"])
 def test_the_counts_of_a_quick_build_have_a_banner(site, name):
     assert (
@@ -296,6 +295,7 @@ def test_the_pdfs_contents_give_the_pages_where_chapters_start(site):
         assert text.startswith(f"{number}{title}")
         assert "\\(" not in text  # maths that was not typeset
     assert len(pages[0].images) == 1
+    assert len(pages[2]["/Annots"]) == len(SOURCES.pages()) - 1  # each entry is still a link
 
 
 def test_nothing_is_so_wide_that_the_pdf_is_shrunk_to_fit(site):
@@ -304,7 +304,7 @@ def test_nothing_is_so_wide_that_the_pdf_is_shrunk_to_fit(site):
     def count(text, page_matrix, text_matrix, font, size):
         letters[size * page_matrix[0] * text_matrix[0]] += len(text)
 
-    PdfReader(site / "overparam.pdf").pages[0].extract_text(visitor_text=count)
+    PdfReader(site / "overparam.pdf").pages[4].extract_text(visitor_text=count)  # of the tour
     assert max(letters, key=letters.get) == pytest.approx(10, abs=0.01)  # the style sheet's points
 
 

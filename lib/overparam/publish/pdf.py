@@ -67,23 +67,32 @@ def print_book(copy: Sources, stage: Path, browser: str) -> None:
     site = stage / "html"
     book, contents = _one_page(site, copy.pages())
     # Beside the first page, so that its styles and pictures are found.
-    page, pdf = site / Path(copy.pages()[0]).with_name("print.html"), site / "overparam.pdf"
-    # A browser cannot say on which sheet a heading falls, so print once to find out.
-    for _ in range(2):
+    page = site / Path(copy.pages()[0]).with_name("print.html")
+
+    def printed(file: Path) -> PdfReader:
         page.write_text(str(book), encoding="utf-8")
-        _print(browser, page, pdf, stage / "browser")
-        reader = PdfReader(pdf)
-        places = {name.lstrip("/"): place for name, place in reader.named_destinations.items()}
-        for anchor, number in contents.items():
-            number.string = str((reader.get_destination_page_number(places[anchor]) or 0) + 1)
-    page.unlink()
-    _mend_bookmarks(pdf, [heading.get_text() for heading in book.select("h1, h2, h3, h4")])
+        _print(browser, page, file, stage / "browser")
+        page.unlink()
+        return PdfReader(file)
+
+    whole = printed(stage / "whole.pdf")
+    writer = PdfWriter(whole, incremental=True)
+    _mend_bookmarks(writer, [heading.get_text() for heading in book.select("h1, h2, h3, h4")])
+    # A browser cannot say on which sheet a heading falls, so the contents are printed again.
+    places = {name.lstrip("/"): place for name, place in whole.named_destinations.items()}
+    for anchor, number in contents.items():
+        number.string = str((whole.get_destination_page_number(places[anchor]) or 0) + 1)
+    for article in book.select(".book-contents ~ article"):
+        article.extract()
+    for sheet, again in zip(writer.pages, printed(stage / "front.pdf").pages, strict=False):
+        for part in map(NameObject, ("/Contents", "/Resources")):  # its links stay
+            sheet[part] = again.raw_get(part).clone(writer)
+    writer.write(site / "overparam.pdf")
 
 
-def _mend_bookmarks(pdf: Path, headings: list[str]) -> None:
+def _mend_bookmarks(writer: PdfWriter, headings: list[str]) -> None:
     """Chromium doubles a heading that opens a sheet, and drops the space where one wraps."""
     titles = {"".join(each.split()).rstrip("#"): each.rstrip("#") for each in headings}
-    writer = PdfWriter(pdf, incremental=True)
     waiting: list[Any] = [writer.get_outline_root()]
     while waiting:
         entry = waiting.pop()
@@ -92,7 +101,6 @@ def _mend_bookmarks(pdf: Path, headings: list[str]) -> None:
             said = re.sub(r"^(.+) ?\1$", r"\1", str(entry["/Title"]))
             letters = re.sub(r"^(.+)\1$", r"\1", "".join(said.split()))
             entry[NameObject("/Title")] = TextStringObject(titles.get(letters, said))
-    writer.write(pdf)
 
 
 def _one_page(site: Path, pages: list[str]) -> tuple[BeautifulSoup, Mapping[str, Tag]]:
@@ -175,7 +183,6 @@ def _print(browser: str, page: Path, pdf: Path, profile: Path) -> None:
         *QUIET,
         *["--no-sandbox"] * is_root,
     ]
-    pdf.unlink(missing_ok=True)
     try:
         finished = subprocess.run(
             [browser, *options, page.as_uri()], capture_output=True, timeout=_PATIENCE, check=False
