@@ -107,6 +107,14 @@ class Checkout:
         shutil.copytree(PACKAGE, self.root / "lib" / "overparam")
         (self.root / "lib/overparam/chapters/toy.py").write_text(MODULE)
 
+    def add_chapter(self, name, declarations=""):
+        """A copy of the toy chapter, whose parameters may have more `declarations`."""
+        chapter = (self.root / "book/toy.py").read_text().replace('"small"', f'"{name}"')
+        (self.root / f"book/{name}.py").write_text(chapter)
+        (self.root / f"lib/overparam/chapters/{name}.py").write_text(MODULE + declarations)
+        with (self.root / "_toc.yml").open("a") as contents:
+            contents.write(f"\n- file: book/{name}")
+
     def command(self, *arguments):
         """The keywords with which `subprocess` runs this checkout's `overparam`."""
         return {

@@ -101,19 +101,21 @@ def build(
     out: Path, jobs: int | None, scheduler: str | None, force: bool, pdf: bool, **choices: Any
 ) -> None:
     """Execute the chapters that changed, and write the book to OUT/html."""
-    sources, browser = Sources.find(), None
-    plan = make_plan(sources, sources.chapters(), **choices)
     from overparam.publish.build import Build
+    from overparam.publish.site import Sphinx
 
-    if pdf:
-        from overparam.publish.pdf import find_browser
+    sources, browser = Sources.find(), None
+    with Sphinx() as sphinx:
+        plan = make_plan(sources, sources.chapters(), **choices)
+        if pdf:
+            from overparam.publish.pdf import find_browser
 
-        browser = find_browser()
-    if scheduler is not None:
-        require_cluster(scheduler)
-    pipeline = Build(out, Listener(), jobs or joblib.cpu_count(), scheduler, force)
-    with pipeline.turn():
-        pipeline.book(sources, plan, browser, set_aside=losing_choices(sources, out, plan))
+            browser = find_browser()
+        if scheduler is not None:
+            require_cluster(scheduler)
+        pipeline = Build(out, Listener(), jobs or joblib.cpu_count(), scheduler, force)
+        with pipeline.turn():
+            pipeline.book(sources, plan, sphinx, browser, losing_choices(sources, out, plan))
     _announce(pipeline, plan)
     click.echo(f"The book: {out / 'html' / 'index.html'}")
     if pdf:

@@ -21,6 +21,7 @@ from overparam.publish import kernels, keys
 from overparam.publish.build import Build
 from overparam.publish.listener import Listener
 from overparam.publish.live.previews import previews
+from overparam.publish.site import Sphinx
 from overparam.publish.sources import Sources, as_typed
 from overparam.publish.stored import stored_changes
 
@@ -78,9 +79,9 @@ def main(request: dict[str, Any]) -> None:
         threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
         sources, build = Sources.find(), Build(Path(request["out"]), page, joblib.cpu_count())
         page.tell(declared=_declared(sources))
-        with build.turn():
+        with Sphinx() as sphinx, build.turn():
             plan = {name: _parameters(sources, name, request) for name in sources.chapters()}
-            build.book(sources, plan)
+            build.book(sources, plan, sphinx)
         outcome: dict[str, Any] = {"status": "done", "message": ""}
     except _Refusal as error:
         outcome = {"status": "refused", **vars(error)}

@@ -106,6 +106,44 @@ def test_a_site_built_in_steps_or_from_a_damaged_cache_equals_a_cold_one(command
     assert not [name for name in cold | in_steps if cold.get(name) != in_steps.get(name)]
 
 
+PROSE = '''
+# %% [markdown]
+r"""
+(heading)=
+## A heading
+
+A sentence.
+
+````{dropdown} A fold
+```{figure} _static/figure-2.1.png
+:name: picture
+A caption.
+```
+````
+"""
+'''
+
+
+@pytest.mark.chapters
+def test_only_an_edit_that_other_pages_show_writes_them_again(command, toy):
+    chapter, contents = toy.path("toy", ".py"), toy.root / "_toc.yml"
+    chapter.write_text(chapter.read_text() + PROSE)
+    contents.write_text(contents.read_text() + "\n- file: book/other")
+    toy.path("other", ".md").write_text("# Another page\n\n{ref}`heading`, {ref}`picture`")
+    other = Path("_build/html/book/other.html")
+    assert command("build").status == 0
+    edit(chapter, "A caption.", "New words.")
+    assert command("build").status == 0
+    assert "New words." in other.read_text()
+
+    written = other.stat().st_mtime_ns
+    edit(chapter, "A sentence.", "Another sentence.")
+    assert command("build").status == 0
+    assert other.stat().st_mtime_ns == written
+    assert command("build", "--out", "cold").status == 0
+    assert snapshot("_build") == snapshot("cold")
+
+
 DAMAGE = {
     "a result is cut short": lambda entry: (entry / "results/a.csv").write_text("1"),
     "a result is missing": lambda entry: (entry / "results/a.csv").unlink(),

@@ -183,14 +183,11 @@ def test_a_kernel_that_was_waiting_never_runs_an_older_library(server):
 
 def test_a_stored_value_that_stops_another_chapter_is_shown_on_its_own_page(tmp_path, browser):
     checkout, data = Checkout(tmp_path), tmp_path / "data.txt"
-    module, chapter = tmp_path / "lib/overparam/chapters/toy.py", tmp_path / "book/toy.py"
-    (tmp_path / "book/second.py").write_text(chapter.read_text().replace('"small"', '"other"'))
-    (tmp_path / "_toc.yml").write_text(
-        (tmp_path / "_toc.yml").read_text() + "\n- file: book/second"
-    )
+    checkout.add_chapter("second", NEEDS_ITS_FILE)
+    module = (tmp_path / "lib/overparam/chapters/second.py").rename(tmp_path / "aside.py")
     missing = subprocess.run(**checkout.command("build"), capture_output=True)
     assert "class Parameters in lib/overparam/chapters/second.py" in missing.stderr
-    module.with_name("second.py").write_text(module.read_text() + NEEDS_ITS_FILE)
+    module.rename(tmp_path / "lib/overparam/chapters/second.py")
     data.write_text("mine")
     subprocess.run(**checkout.command("build", "-p", f"second.note={data}"), check=True)
     with serving(checkout) as server, browser.new_context() as context:

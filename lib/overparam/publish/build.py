@@ -15,11 +15,12 @@ from overparam.publish import digests, keys
 from overparam.publish.cache import FOLDER, Cache, make_folder, read_record, remove, write_record
 from overparam.publish.listener import Listener
 from overparam.publish.notebooks import read_notebook, with_prose, write_notebook
-from overparam.publish.site import site_builder
+from overparam.publish.site import Sphinx, build_site
 from overparam.publish.sources import Sources
 from overparam.publish.staging import (
-    as_written,
+    is_as_written,
     is_ours,
+    listing,
     recover,
     staging,
     stamp,
@@ -64,6 +65,7 @@ class Build:
         self,
         sources: Sources,
         plan: Plan,
+        sphinx: Sphinx,
         browser: str | None = None,
         set_aside: Collection[str] = (),
     ) -> None:
@@ -81,12 +83,11 @@ class Build:
             if self._is_built(wanted, folders, chapter_keys, pdf=bool(browser)):
                 self.listener.say(f"Nothing has changed: reused the site and {', '.join(plan)}.")
                 return
-            with site_builder(stage, work / "site", bool(browser)) as build_site:
-                steady = self._chapters(copy, plan, chapter_keys, stage)
-                self.listener.say("Building the site.")
-                if self.force:
-                    remove(work / "site")
-                build_site(copy, tools)
+            steady = self._chapters(copy, plan, chapter_keys, stage)
+            self.listener.say("Building the site.")
+            if self.force:
+                remove(work / "site")
+            build_site(sphinx, copy, stage, work / "site", tools, bool(browser))
             self._pdf(copy, stage, browser)
             due = [f"results/{chapter}" for chapter in plan if not self._was_run(chapter)]
             due.append("html")
@@ -107,7 +108,7 @@ class Build:
         return Cache(self.out.resolve() / FOLDER)
 
     def _built(self, wanted: str, folders: list[str]) -> list[object]:
-        return [wanted, *(as_written(self.out / folder) for folder in folders)]
+        return [wanted, *(listing(self.out / folder) for folder in folders)]
 
     def _is_built(
         self, wanted: str, folders: list[str], found: dict[str, keys.Key], pdf: bool
@@ -115,7 +116,8 @@ class Build:
         if self.force or not all(self._cache.is_current(*each) for each in found.items()):
             return False
         record, built = read_record(self._cache.root / "built.json"), self._built(wanted, folders)
-        return record in ([built, pdf], [built, True])
+        as_written = (is_as_written(self.out / folder) for folder in folders)
+        return record in ([built, pdf], [built, True]) and all(as_written)
 
     def _was_run(self, chapter: str) -> bool:
         """Whether `overparam run` wrote its results during this turn, so that ours are older."""

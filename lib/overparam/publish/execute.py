@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from overparam.errors import InputError, OverparamError, RunError
-from overparam.publish.kernels import kernel_manager
+from overparam.publish.kernels import LOG, kernel_manager
 from overparam.publish.places import line_of, traced
 from overparam.publish.sources import Sources
 from overparam.studies import loaded_modules
@@ -36,7 +36,6 @@ def execute(
 ) -> NotebookNode:
     """Run a chapter in the folder `scratch`, with extra environment `variables`, until `stop`."""
     notebook, text = sources.notebook(chapter), sources.text(chapter)
-    manager, log = kernel_manager(scratch, variables, stop)
 
     def begin(cell: NotebookNode, **_: Any) -> None:
         begun.append(cell)
@@ -56,7 +55,7 @@ def execute(
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it logs what it also raises
     notebook.cells.append(new_code_cell(_LAST_CELL))
     begun: list[NotebookNode] = []
-    with log, ExitStack() as starting:
+    with ExitStack() as starting:
         starting.enter_context(_STARTING)
         try:
             executed: NotebookNode = papermill.execute_notebook(
@@ -65,7 +64,7 @@ def execute(
                 parameters=dict(parameters),
                 progress_bar=False,
                 start_timeout=300,
-                kernel_manager_class=manager,
+                kernel_manager_class=kernel_manager(scratch, variables, stop),
                 on_notebook_start=lambda **_: starting.close(),
                 on_cell_execute=begin,
                 on_cell_executed=end,
@@ -77,8 +76,7 @@ def execute(
                 f"{_place(chapter, text, begun)} killed the kernel, perhaps for lack of memory."
             ) from error
         except RuntimeError as error:
-            log.seek(0)
-            said = log.read().decode(errors="replace")[-2000:]
+            said = (scratch / LOG).read_text(encoding="utf-8", errors="replace")[-2000:]
             raise RunError(f"{chapter}: the kernel could not run it: {error}\n{said}") from error
     executed.cells.pop()
     return executed

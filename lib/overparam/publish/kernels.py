@@ -1,21 +1,21 @@
-"""Kernels that nothing on the machine can redirect, and one that is ready before it is needed."""
+"""Kernels that nothing on the machine can redirect."""
 
 import os
 import subprocess
-import sys
-import tempfile
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any
 
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 
-from overparam.publish.standby import send, standby
+from overparam.publish.spare import FORKS, Spare
+
+LOG = ".kernel.log"  # in its folder: what it could not send as a cell's output
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -28,65 +28,42 @@ _OPTIONS = [
     "--IPKernelApp.exec_PYTHONSTARTUP=False",
     "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
 ]
-_LIBRARIES = (
-    __name__,
-    "ipykernel.kernelapp",
-    "overparam.report.show",
-    "overparam.report.style",
-    "overparam.chapters.parameters",
-    "sklearn.linear_model",
-)
-# ipykernel would choose this itself, but only after matplotlib has been imported here.
-_BACKEND = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-
-
-class Spare(NamedTuple):
-    process: "subprocess.Popen[str]"
-    log: IO[bytes]
-
 
 _spares: list[Spare] = []
 
 
 def warm_up() -> None:
-    """Start a process that loads the libraries now, and will become the next kernel."""
-    log = tempfile.TemporaryFile()  # noqa: SIM115, since its kernel's run closes it
-    variables = {**_KEEP_MEMORY, **_BACKEND, **os.environ, **_ONE_THREAD}
-    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": log, "start_new_session": True}
-    _spares.append(
-        Spare(standby(f"{__name__}:become", _LIBRARIES, variables=variables, **quiet), log)
-    )
+    """Load the libraries now, for the next chapters to run."""
+    _spares.append(Spare(environment()))
 
 
-def become(request: dict[str, Any]) -> None:
-    """What ``python -m ipykernel_launcher`` does, in a process that is already running."""
-    from ipykernel import kernelapp
-
-    os.environ.update(request["environment"])
-    os.chdir(request["folder"])
-    sys.argv[1:] = request["arguments"]
-    kernelapp.launch_new_instance()
+@contextmanager
+def shared_imports(worthwhile: bool) -> Iterator[None]:
+    """Kernels that start in here pay for their imports together, where the platform allows it."""
+    if worthwhile and FORKS and not _spares:
+        warm_up()
+    try:
+        yield
+    finally:
+        while _spares:
+            _spares.pop().end()
 
 
 def kernel_manager(
     scratch: Path, variables: Mapping[str, str], stop: threading.Event
-) -> tuple[type[AsyncKernelManager], IO[bytes]]:
-    """The class of a kernel that works in `scratch` until `stop`, and the log of its errors."""
+) -> type[AsyncKernelManager]:
+    """The class of a kernel that works in `scratch` until `stop`."""
     # A private IPython folder keeps the reader's start-up files and history out of the run.
     own = {"IPYTHONDIR": str(scratch), **variables}
-    environment = {**_KEEP_MEMORY, **os.environ, **_ONE_THREAD, **own}
-    spare = _spares.pop() if _spares else None
-    log = spare.log if spare else tempfile.TemporaryFile()  # noqa: SIM115, since the caller closes it
 
-    class Ready(LocalProvisioner):
-        async def launch_kernel(self, cmd: list[str], **_: Any) -> Any:
-            assert spare is not None
-            self.process, self.pid = spare.process, spare.process.pid
-            # The kernel ends if this process does, as one that Jupyter started would.
-            parent = {"JPY_PARENT_PID": str(os.getpid())} if os.name == "posix" else {}
-            request = {"environment": own | parent, "folder": str(scratch), "arguments": cmd[3:]}
-            send(spare.process, request)
-            return self.connection_info
+    class Provisioner(LocalProvisioner):
+        async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+            if _spares and (ready := _spares[0].kernel(cmd[3:], own, scratch, scratch / LOG)):
+                self.process, self.pid = ready, ready.pid
+                return self.connection_info
+            with (scratch / LOG).open("ab") as log:
+                quiet = {"stdout": subprocess.DEVNULL, "stderr": log}
+                return await super().launch_kernel(cmd, **options | quiet)
 
     class Kernel(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
@@ -94,15 +71,18 @@ def kernel_manager(
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            if spare and spare.process.poll() is None:
-                self.provisioner = Ready(kernel_spec=self.kernel_spec, parent=self)
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": log}
-            private = {"env": environment, "cwd": scratch, "extra_arguments": _OPTIONS}
-            await super().start_kernel(**options | quiet | private)
-            process = psutil.Process(self.provisioner.pid)  # type: ignore[union-attr]
+            self.provisioner = launched = Provisioner(kernel_spec=self.kernel_spec, parent=self)
+            private = {"env": environment() | own, "cwd": scratch, "extra_arguments": _OPTIONS}
+            await super().start_kernel(**options | private)
+            process = psutil.Process(launched.pid)
             threading.Thread(target=_kill_on, args=[stop, process], daemon=True).start()
 
-    return Kernel, log
+    return Kernel
+
+
+def environment() -> dict[str, str]:
+    """Of a process that computes beside others."""
+    return {**_KEEP_MEMORY, **os.environ, **_ONE_THREAD}
 
 
 def _kill_on(stop: threading.Event, kernel: psutil.Process) -> None:

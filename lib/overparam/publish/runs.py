@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from overparam.publish.execute import execute
+from overparam.publish.kernels import shared_imports
 from overparam.publish.listener import Listener
 from overparam.publish.notebooks import with_prose, write_notebook
 from overparam.publish.outside import own_modules
@@ -60,7 +61,9 @@ def run_chapters(
         MofNCompleteColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.fields[sweep]}", markup=False),
-        console=Console(stderr=True),
+        console=(console := Console(stderr=True)),
+        auto_refresh=console.is_terminal,
+        refresh_per_second=4,
     )
     tasks = {chapter: progress.add_task(chapter, start=False, sweep="") for chapter in plan}
     status_files = {chapter: stage / f"{chapter}.progress" for chapter in plan}
@@ -105,7 +108,7 @@ def run_chapters(
             on_finished(chapter, own_modules(noted_modules(notes)))
         return Executed(notebook, series)
 
-    with progress, ThreadPoolExecutor(side_by_side) as pool:
+    with progress, shared_imports(len(plan) > 1), ThreadPoolExecutor(side_by_side) as pool:
         futures = {chapter: pool.submit(run, chapter) for chapter in plan}
         try:
             pending, logged = set(futures.values()), time.monotonic()
@@ -119,9 +122,9 @@ def run_chapters(
                 running = [task for task in progress.tasks if task.started and not task.finished]
                 for task in running:
                     listener.progress(task.description, task.percentage / 100, task.fields["sweep"])
-                if not progress.console.is_terminal and time.monotonic() > logged + _LOG_EVERY:
+                if not console.is_terminal and time.monotonic() > logged + _LOG_EVERY:
                     # A log file cannot be redrawn, so it gets the running chapters now and then.
-                    progress.console.print(progress.make_tasks_table(running))
+                    console.print(progress.make_tasks_table(running))
                     logged = time.monotonic()
         finally:
             stop.set()

@@ -9,10 +9,11 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any, Self
 
 from overparam.errors import RunError
 from overparam.publish import digests
@@ -20,7 +21,7 @@ from overparam.publish.cache import make_folder, read_record, remove, write_reco
 from overparam.publish.notebooks import read_notebook
 from overparam.publish.places import line_of, without_colours
 from overparam.publish.sources import Sources
-from overparam.publish.standby import send, standby
+from overparam.publish.standby import end, send, standby
 from overparam.report.outputs import RESULTS_VARIABLE
 
 PDF_VARIABLE = "OVERPARAM_PDF"  # set if the site will have a PDF to link to
@@ -28,60 +29,67 @@ PDF_VARIABLE = "OVERPARAM_PDF"  # set if the site will have a PDF to link to
 _LIBRARIES = (
     "jupyter_book.cli.main",
     "jupyter_book.sphinx",
+    "jupytext",
     "myst_nb.sphinx_ext",
-    "pydata_sphinx_theme",
-    "sphinx.builders.html",
-    "sphinxcontrib.bibtex",
     "pandas",
+    "scipy.fft",
     "scipy.linalg",
+    "sphinx.builders.html",
+    "sphinx.ext.autodoc",
+    "sphinx_book_theme",
+    "sphinx_design",
+    "sphinx_exercise",
+    "sphinx_proof",
+    "sphinxcontrib.bibtex",
 )
 
 
-@contextmanager
-def site_builder(stage: Path, work: Path, pdf: bool) -> Iterator[Callable[[Sources, str], None]]:
-    """A function that builds `stage`/html from sources and `stage`/results, with the tools' key.
+class Sphinx:
+    """Jupyter Book's process, for one build. It loads while the caller does other work."""
 
-    Jupyter Book starts loading at once, while the chapters run.
-    """
+    def __enter__(self) -> Self:
+        self._log = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
+        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": self._log}
+        self._process = standby("jupyter_book.cli.main:main", _LIBRARIES, **quiet)
+        return self
 
-    def build(copy: Sources, tools: str) -> None:
-        for chapter in copy.chapters():
-            executed = stage / "results" / chapter / f"{chapter}.ipynb"
-            shutil.copyfile(executed, copy.path(chapter, ".ipynb"))
-        tools += " with a PDF" * pdf
-        root = _updated(work, copy.root, tools)
-        # Sphinx warns of a fault only when it reads the page, so a failure leaves no record.
-        remove(work / "record.json")
-        send(sphinx, ["build", str(root), "--warningiserror", "--keep-going", "--quiet"])
-        while sphinx.returncode is None:
+    def __exit__(self, *_: object) -> None:
+        end(self._process)
+        self._log.close()
+
+    def build(self, root: Path, variables: Mapping[str, str]) -> str | None:
+        """What it said, if it failed."""
+        arguments = ["build", str(root), "--warningiserror", "--keep-going", "--quiet"]
+        send(self._process, arguments, variables)
+        while self._process.returncode is None:
             with suppress(subprocess.TimeoutExpired):  # a cancel is seen only between waits
-                sphinx.wait(0.1)
-        if sphinx.returncode:
-            log.seek(0)
-            said = without_colours(log.read()).replace(f"{root}/", "")
-            said = re.sub(r"book/(\w+)\.ipynb:(\d+)(\d{4})", partial(_in_source, copy), said)
-            # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
-            report = said.partition("Traceback (most")[0].strip() or said
-            raise RunError(f"Jupyter Book could not build the site:\n{report}")
-        _drop_unused_pictures(root / "_build" / "html")
-        shutil.copytree(root / "_build" / "html", stage / "html")
-        shutil.copytree(stage / "results", stage / "html" / "results")
-        write_record(work / "record.json", {"tools": tools, "files": digests.of_folder(root)})
+                self._process.wait(0.1)
+        self._log.seek(0)
+        return without_colours(self._log.read()) if self._process.returncode else None
 
-    with (
-        tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
-        standby(
-            "jupyter_book.cli.main:main",
-            _LIBRARIES,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            variables={RESULTS_VARIABLE: str(stage / "results"), PDF_VARIABLE: "1" * pdf},
-        ) as sphinx,
-    ):
-        try:
-            yield build
-        finally:
-            sphinx.kill()
+
+def build_site(
+    sphinx: Sphinx, copy: Sources, stage: Path, work: Path, tools: str, pdf: bool
+) -> None:
+    """Build `stage`/html from the sources and `stage`/results. `tools` is the key of all else."""
+    for chapter in copy.chapters():
+        executed = stage / "results" / chapter / f"{chapter}.ipynb"
+        shutil.copyfile(executed, copy.path(chapter, ".ipynb"))
+    tools += " with a PDF" * pdf
+    root = _updated(work, copy.root, tools)
+    # Sphinx warns of a fault only when it reads the page, so a failure leaves no record.
+    remove(work / "record.json")
+    said = sphinx.build(root, {RESULTS_VARIABLE: str(stage / "results"), PDF_VARIABLE: "1" * pdf})
+    if said is not None:
+        said = said.replace(f"{root}/", "")
+        said = re.sub(r"book/(\w+)\.ipynb:(\d+)(\d{4})", partial(_in_source, copy), said)
+        # Sphinx's warnings come first; Jupyter Book's traceback after them adds nothing.
+        report = said.partition("Traceback (most")[0].strip() or said
+        raise RunError(f"Jupyter Book could not build the site:\n{report}")
+    _drop_unused_pictures(root / "_build" / "html")
+    shutil.copytree(root / "_build" / "html", stage / "html")
+    shutil.copytree(stage / "results", stage / "html" / "results")
+    write_record(work / "record.json", {"tools": tools, "files": digests.of_folder(root)})
 
 
 def _in_source(copy: Sources, place: re.Match[str]) -> str:
@@ -124,12 +132,14 @@ def _updated(work: Path, source: Path, tools: str) -> Path:
 def _outline(page: Path) -> list[str]:
     """All that another page can show of this one: headings, labels, directives and citations."""
     text = page.read_text(encoding="utf-8", errors="replace")
-    kept, fenced = re.findall(r"\{cite[^`]*`[^`]*`", text), False
-    for line in text.splitlines():
-        fence = line.lstrip().startswith(("```", ":::"))
-        if fenced or fence or line.startswith(("#", "(", ":", "=", "-")):
+    kept, fence = re.findall(r"\{cite[^`]*`[^`]*`", text), ""
+    for line in map(str.strip, text.splitlines()):
+        if fence or line.startswith(("#", "(", ":", "=", "-", "```", "$$")):
             kept.append(line)
-        fenced ^= fence
+        if not fence and (opening := re.match(r"`{3,}|:{3,}", line)):
+            fence = opening[0]
+        elif line == fence:
+            fence = ""
     return kept
 
 

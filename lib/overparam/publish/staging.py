@@ -74,13 +74,16 @@ def is_ours(path: Path) -> bool:
     return path.is_file() and _manifest(path.parent).get(path.name) == digests.of_file(path)
 
 
-def as_written(folder: Path) -> str | None:
-    """A hash of the files that the command wrote in `folder`, if they are all still unchanged."""
-    written = _manifest(folder)
+def listing(folder: Path) -> str:
+    """A hash of the files that the command wrote in `folder`."""
+    return digests.of_data(_manifest(folder))
+
+
+def is_as_written(folder: Path) -> bool:
     with suppress(OSError):
-        if written and all(digests.of_file(folder / name) == written[name] for name in written):
-            return digests.of_data(written)
-    return None
+        written = _manifest(folder)
+        return bool(written) and all(digests.of_file(folder / n) == written[n] for n in written)
+    return False
 
 
 def stamp(folder: Path) -> str:

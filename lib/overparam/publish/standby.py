@@ -4,20 +4,24 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 # Collecting garbage seldom makes imports and Sphinx a fifth faster. A name with a colon is a
 # function, which is called.
 _PROGRAM = """\
-import gc, json, pkgutil, sys
+import gc, json, os, pkgutil, sys
 gc.set_threshold(100_000)
 for name in sys.argv[2:]:
     found = pkgutil.resolve_name(name)
     if ":" in name:
         found()
+gc.freeze()
 if line := sys.stdin.readline():
-    pkgutil.resolve_name(sys.argv[1])(json.loads(line))
+    request, variables = json.loads(line)
+    os.environ.update(variables)
+    pkgutil.resolve_name(sys.argv[1])(request)
 """
 
 
@@ -33,7 +37,15 @@ def standby(function: str, libraries: Sequence[str], **options: Any) -> "subproc
     )
 
 
-def send(process: "subprocess.Popen[str]", request: object) -> None:
+def send(
+    process: "subprocess.Popen[str]", request: object, variables: Mapping[str, str] | None = None
+) -> None:
+    """With any environment `variables` that were not known when it started."""
     assert process.stdin is not None
-    process.stdin.write(json.dumps(request) + "\n")
+    process.stdin.write(json.dumps([request, variables or {}]) + "\n")
     process.stdin.flush()
+
+
+def end(process: "subprocess.Popen[str]") -> None:
+    with suppress(BrokenPipeError), process:  # it may have died with a request unread
+        process.kill()

@@ -7,7 +7,6 @@ import asyncio
 import json
 import secrets
 import subprocess
-import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +16,7 @@ import click
 
 from overparam.publish import keys
 from overparam.publish.live.forms import Forms
-from overparam.publish.standby import send, standby
+from overparam.publish.standby import end, send, standby
 
 
 @dataclass
@@ -127,8 +126,7 @@ class _Spare:
         return self._process
 
     def end(self) -> None:
-        with self._process:
-            self._process.kill()
+        end(self._process)
 
     def _start(self) -> None:
         self._loaded = _on_disk()
@@ -138,6 +136,4 @@ class _Spare:
 
 
 def _on_disk() -> object:
-    """Installing a package changes the time of the folder that holds it."""
-    folders = {sysconfig.get_path(kind) for kind in ("purelib", "platlib")}
-    return keys.library(), {folder: Path(folder).stat().st_mtime_ns for folder in folders}
+    return keys.library(), keys.installed()

@@ -36,6 +36,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-get-updated", numbering.pin_numbers, priority=900)  # after Sphinx's own
     app.connect("write-started", mending.keep_doctrees)
     app.connect("doctree-resolved", downloads.link_pdf)
+    app.connect("doctree-resolved", downloads.note_page)
     app.connect("doctree-resolved", search.add_page, priority=900)  # once references have names
     app.connect("html-page-context", interactive.add_scripts)
     app.connect("build-finished", downloads.write_files)

@@ -16,6 +16,7 @@ from overparam.publish.worksheets import worksheet
 from overparam.report.outputs import RESULTS_VARIABLE
 
 _SHOWN_BY_BROWSERS = (".ipynb", ".json", ".md", ".pdf", ".tex")
+_written: set[str] = set()  # the pages of this build; the others' notebooks still stand
 
 
 def link_pdf(app: Sphinx, doctree: nodes.document, page: str) -> None:
@@ -30,6 +31,10 @@ def launch_only_from_a_repository(_: Sphinx, config: Config) -> None:
         config.html_theme_options["launch_buttons"] = {}
 
 
+def note_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    _written.add(page)
+
+
 def write_files(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
@@ -37,7 +42,7 @@ def write_files(app: Sphinx, error: Exception | None) -> None:
     executed = {name: read_notebook(sources.path(name, ".ipynb")) for name in sources.chapters()}
     readable = Readable(sources, executed)
     (site / "worksheets").mkdir(exist_ok=True)
-    for chapter in executed:
+    for chapter in (name for name in executed if f"book/{name}" in _written):
         # In the place of the page's source, to which the theme's button leads.
         write_notebook(readable.notebook(chapter), site / "_sources" / "book" / f"{chapter}.ipynb")
         sheet = site / "worksheets" / f"{chapter}-exercises.ipynb"
