@@ -7,7 +7,7 @@ import subprocess
 import psutil
 import pytest
 from playwright.sync_api import expect
-from toy_book import Checkout, edit, enter, serving, still_running
+from toy_book import REAL, Checkout, edit, enter, serving, still_running
 
 pytestmark = pytest.mark.chapters
 expect.set_options(timeout=120_000)
@@ -257,3 +257,25 @@ def test_ctrl_c_in_mid_run_leaves_no_kernel(server):
         second.process.send_signal(signal.SIGINT)
         assert second.process.wait() == 0
     assert not still_running(children)
+
+
+def test_the_form_of_real_data_asks_for_the_labels_in_a_readers_words(tmp_path, browser):
+    checkout, data = Checkout(tmp_path), tmp_path / "mine.csv"
+    data.write_text("x,kind\n" + "1,a\n2,b\n" * 5)
+    parameters = re.search(r'(?s)# %% tags=\["parameters".*?\n\n', REAL.text("real_data"))[0]
+    (tmp_path / "book/real_data.py").write_text(f"# %% [markdown]\n# # 1. Data\n\n{parameters}")
+    (tmp_path / "book/toy.py").unlink()
+    edit(tmp_path / "_toc.yml", "book/toy", "book/real_data")
+    with serving(checkout) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{server.port}/book/real_data.html?token={server.token}")
+        page.get_by_role("button", name="Change the parameters and rerun").click()
+        expect(page.locator("#live-file-help code")).to_have_text("overparam check")
+        enter(page, file=str(data))
+        expect(page.locator("#live-label-error")).to_have_text("Name the file's column of labels.")
+        enter(page, label="sort")
+        expect(page.locator("#live-label-error")).to_contain_text("sort")
+        assert not re.search(r"`|\w=", page.locator(".live-dock").inner_text())
+        enter(page, label="kind", n="100000")
+        expect(page.locator("#live-n-error")).not_to_be_empty()
+        expect(page.locator("#live-label-error")).to_be_empty()
