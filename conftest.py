@@ -1,9 +1,12 @@
 """Extends nbval, which cannot see pictures, with a check of every series that a figure plots."""
 
+import os
+
 import numpy as np
 import overparam as op
 import pytest
 from nbval.plugin import IPyNbCell
+from overparam.publish import kernels
 from overparam.publish.baselines import read_baselines
 from overparam.publish.sources import Sources
 from overparam.report.outputs import attached
@@ -11,6 +14,12 @@ from overparam.report.series import differences, from_text
 
 # A chapter is tested through its executed notebook. Importing its source would run it again.
 collect_ignore_glob = ["book/*.py", "*/__main__.py"]
+
+
+def pytest_configure(config):
+    """Workers that each started a thread on every core would spend half their time waiting."""
+    if config.getoption("numprocesses", None):
+        os.environ.update(kernels.environment())
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
@@ -38,8 +39,10 @@ def site(chromium, tmp_path_factory):
 # For one module only: Playwright's event loop would get in the way of the tests that start kernels.
 @pytest.fixture(scope="module")
 def browser(chromium):
+    # The same engine without the windows around it opens a page in two thirds of the time.
+    program = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=list(QUIET))
+        yield playwright.chromium.launch(executable_path=program, args=list(QUIET))
 
 
 @pytest.fixture
