@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,10 +17,12 @@ from timing import header, row
 
 _BYTES_A_UNIT = 1 if sys.platform == "darwin" else 1024  # of ru_maxrss
 _LAST_RELEASE = "e9b45a8"
+_ROUNDS = 3
 
 
 class Cost(NamedTuple):
     wall: float
+    site: float  # from "Building the site." to the end
     megabytes: float
 
 
@@ -38,27 +41,36 @@ def run() -> None:
 
 def builds() -> None:
     """In turns with release 0.2, which the history must hold."""
-    header("`build --jobs 2`", "release 0.2", "today", "ratio")
+    costs: dict[str, tuple[list[Cost], list[Cost]]] = {}
     with tempfile.TemporaryDirectory() as name:
-        folders, build = (Path(name, "then"), checkout(Path(name))), "build --jobs 2"
+        folders = Path(name, "then"), checkout(Path(name))
         archive = ["git", "archive", f"--output={name}/then.tar", _LAST_RELEASE]
         subprocess.run(archive, cwd=Sources.find().root, check=True)
         shutil.unpack_archive(f"{name}/then.tar", folders[0])
 
-        def compare(case: str, command: str) -> None:
-            old, new = (measure(folder, command).wall for folder in folders)
-            row(case, f"{old:.1f} s", f"{new:.1f} s", f"{new / old:.2f}")
+        def compare(case: str, options: str = "") -> None:
+            for folder, found in zip(folders, costs.setdefault(case, ([], [])), strict=True):
+                found.append(measure(folder, f"build --jobs 2 {options}"))
 
-        compare("cold", build)
-        compare("no change", build)
-        for chapter in (folder / "book" / "bridges.py" for folder in folders):
-            text = chapter.read_text(encoding="utf-8")
-            edited = text.replace("How can both be right?", "Can both be right?")
-            chapter.write_text(edited, encoding="utf-8")
-        compare("one sentence changed", build)
-        for folder in folders:  # so that only Sphinx's part is left
-            measure(folder, "run bridges -p seed=1")
-        compare("one chapter's results changed", f"{build} -p bridges.seed=1")
+        for _ in range(_ROUNDS):
+            for folder in folders:
+                shutil.rmtree(folder / "_build", ignore_errors=True)
+            compare("cold")
+            compare("no change")
+            for chapter in (folder / "book" / "bridges.py" for folder in folders):
+                text = chapter.read_text(encoding="utf-8")
+                chapter.write_text(text.replace(" be right?", " still be right?"), encoding="utf-8")
+            compare("one sentence changed")
+            compare("one chapter rerun", "-p bridges.seed=1")
+
+    header("`build --jobs 2`", "0.2", "today", "ratio", "Sphinx's part in 0.2", "today", "ratio")
+    for case, both in costs.items():
+        row(case, *_medians(both, "wall"), *_medians(both, "site"))
+
+
+def _medians(both: tuple[list[Cost], list[Cost]], part: str) -> list[str]:
+    old, new = (statistics.median(getattr(cost, part) for cost in costs) for costs in both)
+    return [f"{old:.1f} s", f"{new:.1f} s", f"{new / old:.2f}"] if old else [""] * 3
 
 
 def checkout(folder: Path) -> Path:
@@ -69,15 +81,18 @@ def checkout(folder: Path) -> Path:
 
 
 def measure(folder: Path, command: str) -> Cost:
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    start = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", "overparam", *command.split()],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(folder / "lib")},
-        stdout=quiet,
-        stderr=quiet,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     ) as process:
+        said = {line.strip(): time.perf_counter() for line in process.stdout or ()}
         _, status, usage = os.wait4(process.pid, 0)
+    end = time.perf_counter()
     if status:
         raise SystemExit(f"`overparam {command}` failed.")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * _BYTES_A_UNIT / 1e6)
+    site = end - said.get(b"Building the site.", end)
+    return Cost(end - start, site, usage.ru_maxrss * _BYTES_A_UNIT / 1e6)
