@@ -22,6 +22,8 @@ function markWhatScrolls() {
   const boxes = ".math, .pst-scrollable-table-container, .highlight > pre";
   for (const box of document.querySelectorAll(`article :is(${boxes})`)) {
     const inline = box.matches("span.math");
+    // The mark narrows a table's first column, so with it the table might seem to fit.
+    if (!inline) box.classList.remove("scrolls");
     const wide = inline
       ? box.firstElementChild?.offsetWidth > box.parentElement.closest(":not(span, em, strong, a)").clientWidth
       : box.scrollWidth > box.clientWidth + 2;

@@ -53,12 +53,13 @@ def test_a_page_renders_whole_and_fits_a_phone(visit, name):
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.wait_for_function(f"({CUT_OFF})().length == 0", timeout=5000)
+    assert page.evaluate(f"markWhatScrolls(), ({CUT_OFF})()") == []  # a second look undoes nothing
+    assert_solutions_unfold_one_by_one(page)  # here, since opening a chapter takes seconds
     assert page.evaluate(LABELS_LOST) == []
     if page.locator("article h2").count():
         page.locator("button.secondary-toggle:visible").dispatch_event("click")
         page.locator("dialog[open] .page-toc a").first.dispatch_event("click")
         assert page.locator("dialog[open]").count() == 0
-    assert_solutions_unfold_one_by_one(page)  # here, since opening a chapter takes seconds
 
 
 def assert_solutions_unfold_one_by_one(page):

@@ -117,7 +117,7 @@ def test_after_a_rerun_in_the_lab_no_caption_has_the_old_value(lab, browser):
     captions = page.locator(".jp-MarkdownOutput p:has(> strong)").filter(
         has_text=re.compile(r"^(Figure|Table) 8\.")
     )
-    assert captions.count() == 5
+    expect(captions).to_have_count(5)
     for caption in captions.all():
         text = caption.inner_text()
         assert "32" not in text
