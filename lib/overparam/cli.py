@@ -1,5 +1,6 @@
 """The `overparam` command. Heavy modules load inside the commands, so that a refusal is quick."""
 
+import atexit
 import contextvars
 import gc
 import json
@@ -33,6 +34,7 @@ BROKE, REFUSED = 1, 2
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     gc.set_threshold(100_000)  # imports make millions of objects, and none is garbage
+    atexit.register(gc.freeze)  # nor need the exit look through them
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands()

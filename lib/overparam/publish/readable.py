@@ -14,7 +14,7 @@ from pybtex.database import BibliographyData, parse_file
 
 from overparam.publish.captions import with_captions_in_place
 from overparam.publish.numbering import numbered
-from overparam.publish.sources import Sources
+from overparam.publish.sources import Sources, title_in
 from overparam.report.markup import literal
 from overparam.report.outputs import METADATA_KEY, all_outputs, glued_text
 
@@ -116,7 +116,7 @@ class Readable:
 
     def _numbered(self, chapter: str) -> Iterator[tuple[str, str]]:
         prose = "\n".join(c.source for c in self.notebooks[chapter].cells if "outputs" not in c)
-        number = re.findall(r"^\d+", self.sources.title(chapter))
+        number = re.findall(r"^\d+", title_in(self.notebooks[chapter]))
         places: dict[str, Iterator[int]] = defaultdict(count)
         yield from ((label, label) for label in _SECTION.findall(prose))
         for found in _directives(prose):

@@ -26,7 +26,9 @@ from overparam.report.outputs import RESULTS_VARIABLE
 
 PDF_VARIABLE = "OVERPARAM_PDF"  # set if the site will have a PDF to link to
 
+# Not overparam itself, which may be edited while this process waits.
 _LIBRARIES = (
+    "joblib",
     "jupyter_book.cli.main",
     "jupyter_book.sphinx",
     "jupytext",

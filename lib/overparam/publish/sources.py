@@ -69,17 +69,14 @@ class Sources:
         return self.path(chapter, ".py").read_text(encoding="utf-8-sig")
 
     def title(self, chapter: str) -> str:
-        lines = self.notebook(chapter).cells[0].source.splitlines()
-        return str(next(line for line in lines if line.startswith("# ")).removeprefix("# "))
+        return title_in(self.notebook(chapter))
 
     def defaults(self, chapter: str) -> dict[str, Default]:
         text = self.text(chapter)
         return defaults_in(_parsed(text, chapter), chapter, text)
 
     def changes(self, chapter: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of `parameters` that differ from the defaults."""
-        defaults = self.defaults(chapter)
-        return {name: value for name, value in parameters.items() if value != defaults[name].value}
+        return changes_from(self.defaults(chapter), parameters)
 
     def copy_to(self, folder: Path) -> Self:
         """Copy all but the committed notebooks, whose outputs a build must never reuse."""
@@ -91,6 +88,11 @@ class Sources:
                 (folder / relative).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / relative)  # without a read-only install's modes
         return type(self)(folder)
+
+
+def title_in(notebook: "NotebookNode") -> str:
+    lines = notebook.cells[0].source.splitlines()
+    return str(next(line for line in lines if line.startswith("# ")).removeprefix("# "))
 
 
 def defaults_in(notebook: "NotebookNode", chapter: str, text: str = "") -> dict[str, Default]:
@@ -112,6 +114,10 @@ def defaults_in(notebook: "NotebookNode", chapter: str, text: str = "") -> dict[
                 "no arithmetic, as in d: int = 2048  # its meaning"
             ) from None
     return defaults
+
+
+def changes_from(defaults: Mapping[str, Default], parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if value != defaults[name].value}
 
 
 def settings(changes: Mapping[str, Any]) -> list[str]:

@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-# Collecting garbage seldom makes imports and Sphinx a fifth faster. A name with a colon is a
-# function, which is called.
+# Collecting garbage seldom, and not at the exit, makes imports and Sphinx a third faster. A name
+# with a colon is a function, which is called.
 _PROGRAM = """\
-import gc, json, os, pkgutil, sys
+import atexit, gc, json, os, pkgutil, sys
 gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 for name in sys.argv[2:]:
     found = pkgutil.resolve_name(name)
     if ":" in name:

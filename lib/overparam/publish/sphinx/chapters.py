@@ -11,7 +11,14 @@ from nbformat import NotebookNode
 from sphinx.environment import BuildEnvironment
 
 from overparam.publish.notebooks import read_notebook
-from overparam.publish.sources import Sources, run_command, settings
+from overparam.publish.sources import (
+    Default,
+    Sources,
+    changes_from,
+    defaults_in,
+    run_command,
+    settings,
+)
 from overparam.report.outputs import RESULTS_VARIABLE
 
 _read = cache(read_notebook)  # the ledger asks for every chapter several times
@@ -49,9 +56,14 @@ class Chapter:
         return record
 
     @cached_property
+    def defaults(self) -> dict[str, Default]:
+        """From the notebook, which is much quicker to read than its source."""
+        return defaults_in(_read(self.sources.path(self.name, ".ipynb")), self.name)
+
+    @cached_property
     def changes(self) -> dict[str, Any]:
         """The parameters that differ from the defaults."""
-        return self.sources.changes(self.name, self.run["parameters"]) if self.run else {}
+        return changes_from(self.defaults, self.run["parameters"]) if self.run else {}
 
     def settings(self) -> list[str]:
         return settings(self.changes)

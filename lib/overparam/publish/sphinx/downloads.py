@@ -7,6 +7,7 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.osutil import FileAvoidWrite
 
 from overparam.publish.notebooks import read_notebook, write_notebook
 from overparam.publish.readable import Readable
@@ -62,4 +63,5 @@ def _write_script(file: Path, script: Path) -> None:
     """From disk, a page can neither download nor fetch a file. It can load one as a script."""
     script.parent.mkdir(parents=True, exist_ok=True)
     content = base64.b64encode(file.read_bytes()).decode()
-    script.write_text(f'saveFile("{file.name}", "{content}");', encoding="utf-8")
+    with FileAvoidWrite(script) as written:
+        written.write(f'saveFile("{file.name}", "{content}");')

@@ -58,7 +58,7 @@ class BuildRecord(SphinxDirective):
         chapters, rows = Chapter.all(self.env), []
         for chapter in chapters:
             self.env.note_dependency(str(chapter.sources.path(chapter.name, ".ipynb")))
-            defaults = chapter.sources.defaults(chapter.name)
+            defaults = chapter.defaults
             seed = chapter.changes.get("seed", defaults["seed"].value if "seed" in defaults else "")
             changed = markup.literal("; ".join(chapter.settings()) or "none")
             rows.append([f"{{doc}}`/{chapter.page}`", str(seed), changed])

@@ -10,6 +10,7 @@ import operator
 from pathlib import Path
 
 from sphinx.application import Sphinx
+from sphinx.util.osutil import FileAvoidWrite
 
 from overparam.publish.sources import PACKAGE
 
@@ -38,4 +39,5 @@ def write_pages(app: Sphinx, error: Exception | None) -> None:
             code = "\n".join(f'<span id="L{number}">{line}</span>' for number, line in lines)
             page = Path(app.outdir, "_modules", f"{name}.html")
             page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(f"{_HEAD}<title>{name}</title><pre>{code}</pre>", encoding="utf-8")
+            with FileAvoidWrite(page) as written:
+                written.write(f"{_HEAD}<title>{name}</title><pre>{code}</pre>")
