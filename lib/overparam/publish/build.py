@@ -93,7 +93,7 @@ class Build:
             due.append("html")
             self._swap(stage, due, [f"results/{chapter}" for chapter in set_aside])
             remove(work / "built.json")
-            if not steady or library != keys.library():
+            if not (steady and sphinx.library == library == keys.library()):
                 remove(work / "site")
             elif due == folders:
                 write_record(work / "built.json", [self._built(wanted, folders), bool(browser)])

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from overparam.errors import RunError
-from overparam.publish import digests
+from overparam.publish import digests, keys
 from overparam.publish.cache import make_folder, read_record, remove, write_record
 from overparam.publish.notebooks import read_notebook
 from overparam.publish.places import line_of, without_colours
@@ -26,16 +26,12 @@ from overparam.report.outputs import RESULTS_VARIABLE
 
 PDF_VARIABLE = "OVERPARAM_PDF"  # set if the site will have a PDF to link to
 
-# Not overparam itself, which may be edited while this process waits.
 _LIBRARIES = (
-    "joblib",
     "jupyter_book.cli.main",
     "jupyter_book.sphinx",
     "jupytext",
     "myst_nb.sphinx_ext",
-    "pandas",
-    "scipy.fft",
-    "scipy.linalg",
+    "overparam.publish.sphinx",
     "sphinx.builders.html",
     "sphinx.ext.autodoc",
     "sphinx_book_theme",
@@ -50,6 +46,7 @@ class Sphinx:
     """Jupyter Book's process, for one build. It loads while the caller does other work."""
 
     def __enter__(self) -> Self:
+        self.library = keys.library()  # what it loads, unless a file is edited meanwhile
         self._log = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
         quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": self._log}
         self._process = standby("jupyter_book.cli.main:main", _LIBRARIES, **quiet)
