@@ -29,10 +29,12 @@ export function keepingPlace(change) {
 
 /** After a reload, and again once pictures and formulas have their sizes. */
 export async function returnTo(before) {
+  history.scrollRestoration = "manual";
   for (const [index, fold] of folds().entries()) fold.open ||= before.open.includes(index);
   scrollTo(before);
   if (document.readyState !== "complete") await new Promise((go) => addEventListener("load", go));
   await window.MathJax?.startup?.promise;
   scrollTo(before);
-  history.scrollRestoration = "auto";
+  // Just after `load`, a browser that is free to do so goes back to the old page's offset.
+  setTimeout(() => (history.scrollRestoration = "auto"), 500);
 }
